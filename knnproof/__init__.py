@@ -1,0 +1,27 @@
+"""Machine-checked inequality chains for probability and learning theory.
+
+Each public name is imported on first use, so that a program pays only for the libraries it needs.
+"""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import Any
+
+from knnproof.errors import InputError
+
+_HOMES: dict[str, str] = {
+}
+
+__all__ = ["InputError", *_HOMES]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'knnproof' has no attribute {name!r}")
+    value = globals()[name] = getattr(import_module(_HOMES[name]), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,3 @@
+from knnproof.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,41 @@
+"""The command line. Each command is a module with `configure(parser)` and `run(args) -> exit code`."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from knnproof.errors import InputError
+
+COMMANDS: dict[str, str] = {
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(
+        prog="knnproof",
+        description="Machine-checked inequality chains for probability and learning theory.",
+        epilog="Exit codes: 0 as expected, 1 not as expected, 2 bad input, 3 undecided.",
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary)
+        if words[:1] == [name]:  # Only the chosen command's libraries are loaded.
+            module = import_module(f"knnproof.cli.{name}_command")
+            module.configure(command)
+            command.set_defaults(run=module.run)
+    args = parser.parse_args(words)
+    try:
+        return int(args.run(args))
+    except InputError as error:
+        print(f"knnproof: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141

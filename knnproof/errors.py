@@ -1,0 +1,17 @@
+"""The one exception that bad input raises."""
+
+from __future__ import annotations
+
+
+class InputError(ValueError):
+    """Input that cannot be used. The command line prints it without a traceback and exits with 2."""
+
+    def __init__(
+        self, cause: str, file: str | None = None, line: int | None = None, column: int | None = None
+    ) -> None:
+        super().__init__(cause, file, line, column)
+        self.cause, self.file, self.line, self.column = cause, file, line, column
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.file, self.line, self.column) if part is not None)
+        return f"{place}: {self.cause}" if place else self.cause

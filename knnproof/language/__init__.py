@@ -1,0 +1,1 @@
+"""Terms, their parsers and printers, and derivation documents."""

@@ -1,0 +1,1 @@
+"""Concrete distributions: their exact values, their conditions and their simulation."""

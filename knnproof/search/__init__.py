@@ -1,0 +1,1 @@
+"""Proof strategies and the hunt for counterexamples. Nothing here is trusted."""
