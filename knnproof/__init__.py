@@ -11,6 +11,9 @@ from typing import Any
 from knnproof.errors import InputError
 
 _HOMES: dict[str, str] = {
+    "mimic": "knnproof.neighbours.mimicking",
+    "nearest": "knnproof.neighbours.rho_search",
+    "vote": "knnproof.neighbours.voting",
 }
 
 __all__ = ["InputError", *_HOMES]

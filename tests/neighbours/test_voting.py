@@ -1,0 +1,123 @@
+"""Each search against a sort of exact rational distances."""
+
+import subprocess
+import sys
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from knnproof import InputError, vote
+from knnproof.neighbours.all_pairs import all_pairs_neighbours
+from knnproof.neighbours.kd_search import tree_votes
+from knnproof.neighbours.voting import neighbour_indices
+
+KINDS = {
+    "uniform": lambda rng, shape: rng.random(shape),
+    "integer grid": lambda rng, shape: rng.integers(-4, 5, shape).astype(float),
+    "decimal grid": lambda rng, shape: rng.integers(-6, 7, shape) * 0.1,
+    "piles": lambda rng, shape: np.repeat(rng.integers(0, 3, (shape[0], 1)), shape[1], axis=1) / 3,
+    "one point": lambda rng, shape: np.full(shape, 0.3),
+    "adjacent doubles": lambda rng, shape: 1 + rng.integers(0, 9, shape) * 2.0**-52,
+    "far from the origin": lambda rng, shape: 1e7 + rng.random(shape),
+    "heavy tails": lambda rng, shape: rng.standard_cauchy(shape) ** 9,
+    "huge": lambda rng, shape: rng.integers(-9, 10, shape) * 1.9e307,
+    "subnormal": lambda rng, shape: rng.integers(-9, 10, shape) * 5e-324,
+    "swamped": lambda rng, shape: rng.choice([-1, 1, 0, 1e-20, -2e-20, 3e-90], shape),
+    "every scale": lambda rng, shape: rng.choice([-1e308, 1e308, 1, 0, 1e-300, -2e-300], shape),
+}
+
+
+def exact_order(points, query):
+    def whole(value):
+        return int(Fraction(value) * 2**1074)
+
+    centre = [whole(value) for value in query]
+    squares = [sum((whole(a) - b) ** 2 for a, b in zip(point, centre, strict=True)) for point in points]
+    return sorted(range(len(points)), key=squares.__getitem__)
+
+
+@pytest.mark.parametrize("d", [1, 2, 3, 6])
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_search_finds_the_exact_neighbours(kind, d):
+    rng = np.random.default_rng(d)
+    n = 260
+    points, queries = KINDS[kind](rng, (n, d)), KINDS[kind](rng, (10, d))
+    queries[:4] = points[:4] / 2 + points[4:8] / 2
+    labels = rng.choice([-1, 1], n)
+    orders = np.array([exact_order(points, query) for query in queries])
+    for k in (1, 2, 7, 40, 131, n - 1, n):
+        expected = np.sort(orders[:, :k])
+        assert np.array_equal(np.sort(neighbour_indices(points, queries, k)), expected)
+        assert np.array_equal(next(all_pairs_neighbours(points, queries, k))[1], expected)
+        assert np.array_equal(vote(points, labels, queries, k), np.where(labels[expected].sum(1) > 0, 1, -1))
+
+
+@pytest.mark.parametrize("d", [2, 3, 8])
+@pytest.mark.parametrize("kind", ["uniform", "integer grid", "decimal grid", "far from the origin"])
+def test_settling_by_balls_never_changes_a_vote(kind, d):
+    rng = np.random.default_rng(d)
+    points, queries = KINDS[kind](rng, (2500, d)), KINDS[kind](rng, (250, d))
+    labels = rng.choice([-1, 1], len(points))
+    for k in (16, 75):
+        found = np.vstack([block for _, block in all_pairs_neighbours(points, queries, k)])
+        assert np.array_equal(tree_votes(points, labels, queries, k), labels[found].sum(axis=1) > 0)
+
+
+def test_the_line_breaks_every_small_tie_by_index():
+    rng = np.random.default_rng(0)
+    queries = np.arange(-2, 11) / 2
+    for _ in range(150):
+        points = rng.integers(0, 5, rng.integers(1, 9))
+        orders = np.argsort(np.abs(points - queries[:, None]), kind="stable")
+        for k in range(1, len(points) + 1):
+            assert np.array_equal(np.sort(neighbour_indices(points, queries, k)), np.sort(orders[:, :k]))
+
+
+def test_a_drawn_vote_is_minus_one():
+    assert vote([[0, 0], [1, 0]], [1, -1], [[0, 0]], 2).tolist() == [-1]
+    assert vote([0, 1], [1, -1], [0], 2).tolist() == [-1]
+
+
+def test_no_queries_give_no_votes():
+    assert vote([[0, 0]], [1], [], 1).shape == (0,)
+    assert vote([0], [1], [], 1).shape == (0,)
+
+
+def test_inputs_may_be_strided_and_read_only():
+    points = np.asfortranarray(np.random.default_rng(0).random((200, 4), dtype=np.float32))[:, ::2]
+    points.flags.writeable = False
+    labels = np.resize([1, -1], 200)
+    assert np.array_equal(vote(points, labels, points, 1), labels)
+
+
+def test_small_inputs_do_not_load_numba():
+    code = (
+        "import sys, knnproof; assert knnproof.vote([[0, 0], [3, 3]], [1, -1], [[2, 2]], 1)[0] == -1; "
+        "assert 'numba' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (([0, np.nan], [1, 1], [0], 1), "X has NaN or an infinite value in row 1"),
+        (([0, 1], [1, 1], [np.inf], 1), "queries has NaN"),
+        (([[0, 1], [2]], [1, 1], [0], 1), "rectangular"),
+        (([1j, 2], [1, 1], [0], 1), "real numbers"),
+        (([[0, 1]], [1], [0, 1], 1), r"shape \(m, 2\)"),
+        ((np.zeros((2, 2, 2)), [1, 1], [0], 1), "one point a row"),
+        (([], [], [0], 1), "at least one point"),
+        (([0, 1], [1], [0], 1), "one label for each point"),
+        (([0, 1], [1, 0], [0], 1), r"y\[1\] is 0; turn 0/1"),
+        (([0, 1], [1, 1], [0], 3), "between 1 and the number of points, 2"),
+        (([0, 1], [1, 1], [0], 0), "between 1"),
+        (([0, 1], [1, 1], [0], 1.5), "must be an integer"),
+        (([2**53, 2**53 + 1], [1, -1], [0], 1), "cannot hold exactly"),
+        ((np.ma.masked_equal([0, 1], 1), [1, 1], [0], 1), "masked"),
+    ],
+)
+def test_bad_input_names_its_cause(arguments, cause):
+    with pytest.raises(InputError, match=cause):
+        vote(*arguments)
