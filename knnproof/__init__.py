@@ -14,6 +14,12 @@ _HOMES: dict[str, str] = {
     "mimic": "knnproof.neighbours.mimicking",
     "nearest": "knnproof.neighbours.rho_search",
     "vote": "knnproof.neighbours.voting",
+    "exact_risk": "knnproof.models.exact",
+    "simulate_risk": "knnproof.models.simulation",
+    "sweep_risks": "knnproof.models.sweeps",
+    "Model": "knnproof.models.model",
+    "FiniteModel": "knnproof.models.finite",
+    "load_model": "knnproof.models.arguments",
 }
 
 __all__ = ["InputError", *_HOMES]

@@ -11,6 +11,7 @@ from importlib import import_module
 from knnproof.errors import InputError
 
 COMMANDS: dict[str, str] = {
+    "mimic": "Build a training set on which any 1-NN rule imitates a given classifier.",
 }
 
 

@@ -1,0 +1,148 @@
+"""`knnproof mimic`: labelled points in, a training set on a grid out."""
+
+from __future__ import annotations
+
+import argparse
+import math
+import sys
+from contextlib import ExitStack
+from fractions import Fraction
+from pathlib import Path
+
+from knnproof.cli.points_csv import PointTable, read_points, write_points
+from knnproof.errors import InputError
+from knnproof.files import replacing
+from knnproof.neighbours.disagreement import SAMPLING_RISK, Disagreement
+from knnproof.neighbours.line_placement import PLACEMENTS
+from knnproof.neighbours.mimicking import Mimic, TwoLabels, mimic
+from knnproof.neighbours.rho_arguments import Exponent, as_exponent
+
+_PLOT_SUFFIXES = (".png", ".svg", ".pdf")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("points", metavar="POINTS.csv", help="one point to a row: its coordinates and its label")
+    add("-p", required=True, help="the teacher's distance rho_p: a number above 0, such as 2 or 1/4, or inf")
+    add("-o", "--output", required=True, metavar="OUT.csv", help="where to write the augmented set")
+    add("--lines", type=int, default=0, metavar="L", help="extra grid lines on each axis (default 0)")
+    add("--prune", action="store_true", help="write only the points that the classifier needs")
+    add("--plot", metavar="FILE", help="draw the cells, the grid and the disagreement (.png, .svg or .pdf)")
+    add("-k", type=int, default=1, help="neighbours in the teacher's vote (default 1)")
+    add("--placement", choices=PLACEMENTS, default="even", help="where the lines go (default even)")
+    add("--tolerance", type=float, metavar="SHARE", help="add lines until at most this share disagrees")
+    add("--seed", type=int, default=0, help="for random placement and for sampled areas (default 0)")
+    add("--label", metavar="COLUMN", help="the column of labels, by name or by number from 1")
+    add("--columns", metavar="A,B", help="the columns of coordinates (default: all but the label)")
+    add("--exact-labels", action="store_true", help="accept labels such as Cat beside cat, or 1 beside 1.0")
+    add("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark, if the file leaves it open")
+
+
+def run(args: argparse.Namespace) -> int:
+    p = _exponent(args.p)
+    _check_paths(args.points, args.output, args.plot)
+    columns = None if args.columns is None else args.columns.split(",")
+    table = read_points(args.points, args.label, columns, args.decimal, args.exact_labels)
+    if args.plot is not None and table.points.shape[1] != 2:
+        raise InputError(
+            f"--plot needs 2 coordinates, and these points have {table.points.shape[1]}", args.points
+        )
+    student = _student(table, p, args)
+    if args.prune:
+        student = student.pruned()
+    found = student.disagreement()
+    with ExitStack() as outputs:
+        write_points(outputs.enter_context(replacing(args.output)), student, table)
+        if args.plot is not None:
+            from knnproof.render.mimic_plot import plot_mimic
+
+            plot = outputs.enter_context(replacing(args.plot))
+            plot_mimic(student, plot, table.names, cells_under=p if args.k == 1 else None)
+    *coordinates, label = map(repr, table.names)
+    shape = " x ".join(str(len(axis)) for axis in student.axes)
+    _say(
+        f"Read {len(table.labels):,} points in {', '.join(coordinates)}, with {_labels(student)} in {label}."
+    )
+    _say(f"Wrote {len(student):,} points of a {shape} grid to {args.output}.")
+    _say(_summary(found, len(student.axes)))
+    return 0
+
+
+def _say(text: str) -> None:
+    encoding = sys.stdout.encoding or "utf-8"
+    print(text.encode(encoding, "backslashreplace").decode(encoding))
+
+
+def _exponent(text: str) -> Exponent:
+    """Decimals and fractions are exact: 0.1 is one tenth."""
+    if text.strip().lower() in ("inf", "infinity", "oo"):
+        return math.inf
+    try:
+        parts = text.split("/", 1)
+        if not all(0 < float(part) < math.inf for part in parts):
+            raise ValueError
+        value = Fraction(parts[0]) / (Fraction(parts[1]) if parts[1:] else 1)
+    except ValueError:
+        raise InputError(
+            f"p must be a number greater than 0, such as 2, 0.5, 1/4 or inf, not {text!r}"
+        ) from None
+    return as_exponent(value)
+
+
+def _check_paths(source: str, output: str, plot: str | None) -> None:
+    if plot is not None and Path(plot).suffix.lower() not in _PLOT_SUFFIXES:
+        raise InputError(f"the name of a plot must end in one of {', '.join(_PLOT_SUFFIXES)}", plot)
+    taken = {Path(source).resolve()}
+    for name in (output, plot):
+        if name is None:
+            continue
+        try:
+            path = Path(name).resolve()
+            if path in taken:
+                raise InputError("the input, the output and the plot must be different files", name)
+            if Path(name).exists() and not Path(name).is_file():
+                raise InputError("cannot write it: it is a folder or a device, not a file", name)
+            if not path.parent.is_dir():
+                raise InputError("cannot write it: its folder does not exist", name)
+        except OSError as error:
+            raise InputError(f"cannot write it: {error.strerror}", name) from None
+        taken.add(path)
+
+
+def _student(table: PointTable, p: Exponent, args: argparse.Namespace) -> Mimic:
+    options = {name: getattr(args, name) for name in ("k", "placement", "tolerance", "seed")}
+    try:
+        return mimic(table.points, table.labels, p, args.lines, **options)
+    except TwoLabels as error:
+        first, second = (table.lines[row] for row in error.rows)
+        raise InputError(f"{error.cause}, on line {first} and here", args.points, second) from None
+    except InputError as error:
+        raise InputError(error.cause, args.points) from None
+
+
+def _labels(student: Mimic) -> str:
+    classes = sorted(student.classes.tolist())
+    if len(classes) > 6:
+        return f"{len(classes):,} different labels"
+    return ("the labels " if classes[1:] else "the label ") + ", ".join(map(repr, classes))
+
+
+def _summary(found: Disagreement, dimension: int) -> str:
+    if found.share == found.share_error == 0:
+        return "The points fill the grid, so it agrees with the teacher everywhere."
+    size = {1: "length", 2: "area"}.get(dimension, "volume")
+    basis = "a certain bound" if found.certain else f"sampled; wrong with probability below {SAMPLING_RISK:g}"
+    percent = _with_error(100 * found.share, 100 * found.share_error)
+    return (
+        f"It disagrees with the teacher on {percent} % of the "
+        f"box around the points, {size} {_with_error(found.area, found.error)} ({basis})."
+    )
+
+
+def _with_error(value: float, error: float) -> str:
+    """Rounded so that the printed interval contains the computed one."""
+    shown = f"{value:.3g}"
+    if not math.isfinite(value + error):
+        return "past the range of a float"
+    # Two digits move a number by at most 5 % of itself.
+    return f"{shown} +/- {1.053 * (error + abs(float(shown) - value)):.2g}"
