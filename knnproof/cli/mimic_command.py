@@ -129,7 +129,7 @@ def _labels(student: Mimic) -> str:
 
 def _summary(found: Disagreement, dimension: int) -> str:
     if found.share == found.share_error == 0:
-        return "The points fill the grid, so it agrees with the teacher everywhere."
+        return "It agrees with the teacher everywhere."
     size = {1: "length", 2: "area"}.get(dimension, "volume")
     basis = "a certain bound" if found.certain else f"sampled; wrong with probability below {SAMPLING_RISK:g}"
     percent = _with_error(100 * found.share, 100 * found.share_error)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knnproof.neighbours.disagreement_bounds import enclose
+from knnproof.neighbours.disagreement_bounds import enclose, rounding_share
 from knnproof.neighbours.grid import Grid
 from knnproof.neighbours.rho_arguments import Codes, Floats
 from knnproof.neighbours.teachers import NeighbourRule, Teacher
@@ -43,22 +43,34 @@ def measure(
 ) -> Disagreement:
     """Certain bounds where they can be had and are tight enough to be of use; otherwise a sample."""
     volume = math.prod((window[1] - window[0]).tolist())
-    enclosure = Disagreement(0.5, 0.5, volume, certain=True)
-    if isinstance(teacher, NeighbourRule) and teacher.k == 1:
-        if teacher.p < math.inf and _fills(teacher.sites, grid):
+    one_neighbour = isinstance(teacher, NeighbourRule) and teacher.k == 1
+    if isinstance(teacher, NeighbourRule):
+        unanimous = (teacher.codes == teacher.codes[0]).all()
+        if unanimous or (one_neighbour and teacher.p < math.inf and _fills(teacher.sites, grid)):
             return Disagreement(0.0, 0.0, volume, certain=True)
-        if len(grid.axes) <= _ENCLOSED_DIMENSIONS and len(teacher.sites) <= _ENCLOSED_SITES:
-            low, high = enclose(teacher, grid, codes, window, rel_error)
-            enclosure = Disagreement((low + high) / 2, (high - low) / 2, volume, certain=True)
-            if enclosure.share_error <= max(4 * rel_error * enclosure.share, 2e-5):
-                return enclosure
+    enclosure = Disagreement(0.5, 0.5, volume, certain=True)
+    blur = rounding_share(grid, window)
+    if blur >= enclosure.share_error:
+        return enclosure
+    small = len(grid.axes) <= _ENCLOSED_DIMENSIONS
+    if (
+        isinstance(teacher, NeighbourRule)
+        and one_neighbour
+        and small
+        and len(teacher.sites) <= _ENCLOSED_SITES
+    ):
+        low, high = enclose(teacher, grid, codes, window, rel_error)
+        enclosure = Disagreement((low + high) / 2, (high - low) / 2, volume, certain=True)
+        if enclosure.share_error <= max(4 * rel_error * enclosure.share, 2e-5):
+            return enclosure
     share, error = _sample(teacher, grid, codes, window, rel_error, seed)
-    return enclosure if enclosure.share_error <= error else Disagreement(share, error, volume, certain=False)
+    sampled = Disagreement(share, error + blur, volume, certain=False)
+    return enclosure if enclosure.share_error <= sampled.share_error else sampled
 
 
 def _fills(sites: Floats, grid: Grid) -> bool:
     """Whether the sites are the whole grid, so that by grid invariance the two rules are one."""
-    return len(sites) >= grid.size and len(np.unique(grid.locate(sites))) == grid.size
+    return len(sites) >= grid.size and len(np.unique(grid.numbers_of(sites))) == grid.size
 
 
 def _sample(
@@ -68,6 +80,7 @@ def _sample(
 
     def share_among(count: int) -> float:
         points = generator.uniform(window[0], window[1], (count, len(grid.axes)))
+        points[:, 0].sort()  # The axes are independent, so this changes no odds, and searches run faster.
         return float(np.mean(teacher.codes_at(points) != grid.look_up(codes.ravel(), points)))
 
     # The pilot only sizes the sample. Reusing its points would bias the bound.

@@ -71,7 +71,17 @@ def enclose(
         parts = [part for boxes, _, _ in results for part in boxes.parts()]
         settled += sum(wrong for _, wrong, _ in results)
         unsettled = sum(unknown for _, _, unknown in results)
-    return max(settled - survey.rounding, 0.0), min(settled + unsettled + survey.rounding, 1.0)
+    blur = rounding_share(grid, window)
+    return max(settled - blur, 0.0), min(settled + unsettled + blur, 1.0)
+
+
+def rounding_share(grid: Grid, window: Floats) -> float:
+    """The share of the window within one float of a border, where floats can misplace the border."""
+    return 1e-12 + sum(
+        (lines + 1) * math.ulp(max(-low, high)) / (high - low)
+        for lines, low, high in zip(grid.shape, *window.tolist(), strict=True)
+        if high > low
+    )
 
 
 class _Survey:
@@ -82,12 +92,6 @@ class _Survey:
             np.concatenate([[low], borders, [high]])
             for low, borders, high in zip(window[0], grid.borders, window[1], strict=True)
         ]
-        # A true border lies up to one float above the one used here.
-        self.rounding = 1e-12 + sum(
-            len(edges) * math.ulp(magnitude_of(edges)) / float(edges[-1] - edges[0])
-            for edges in self.edges
-            if edges[-1] > edges[0]
-        )
 
     def sift(self, boxes: _Boxes, side: float) -> tuple[_Boxes, float, float]:
         """The boxes that stay open, the share that certainly disagrees, and the share of the open ones."""

@@ -65,10 +65,16 @@ class Grid:
 
     def locate(self, points: Floats) -> Indices:
         """The number of the nearest node to each point; of several, the lowest."""
+        return self._number(self.borders, points)
+
+    def numbers_of(self, nodes: Floats) -> Indices:
+        return self._number(self.axes, nodes)
+
+    def _number(self, upper_ends: Sequence[Floats], points: Floats) -> Indices:
         numbers = np.zeros(len(points), np.intp)
-        for borders, coordinates in zip(self.borders, points.T, strict=True):
-            numbers *= len(borders) + 1
-            numbers += borders.searchsorted(coordinates)
+        for side, ends, coordinates in zip(self.shape, upper_ends, points.T, strict=True):
+            numbers *= side
+            numbers += ends.searchsorted(coordinates)
         return numbers
 
     def look_up(self, values: NDArray[Any], points: Floats) -> NDArray[Any]:

@@ -140,7 +140,7 @@ class _LabelledGrid:
 
     def __init__(self, lesson: _Lesson, grid: Grid, window: Floats) -> None:
         self.lesson, self.grid, self.window = lesson, grid, window
-        self.own_nodes = grid.locate(lesson.sites)
+        self.own_nodes = grid.numbers_of(lesson.sites)
         codes = lesson.rule().codes_on(grid)
         codes.put(self.own_nodes, lesson.codes)
         self.codes = codes

@@ -10,13 +10,11 @@ from numpy.typing import NDArray
 
 from knnproof.neighbours.rho_arguments import Floats, Indices, Mask
 from knnproof.neighbours.rho_exact import exact_sign
-from knnproof.neighbours.rho_keys import Gauge
+from knnproof.neighbours.rho_keys import LARGEST, Gauge
 
 Signs = NDArray[np.int8]
 Gaps = NDArray[np.complex128]
 """Exact gaps: the rounded gap and its rounding error, which NumPy's order on complex numbers sorts right."""
-
-_SUMMABLE = 2.0**960
 
 
 def two_sum(first: Floats, second: Floats) -> tuple[Floats, Floats]:
@@ -41,9 +39,10 @@ def beats(gauge: Gauge, sites: Floats, queries: Floats, first: Indices, second: 
 def _signs(gauge: Gauge, queries: Floats, first: Floats, second: Floats) -> Signs:
     """The sign of rho_p(query, first) - rho_p(query, second) for each row."""
     ours, theirs = _gaps(queries, first), _gaps(queries, second)
-    huge = ~((np.abs(ours) < _SUMMABLE) & (np.abs(theirs) < _SUMMABLE)).all(axis=1)
+    summable = LARGEST / (8 * queries.shape[1])
+    huge = ~((np.abs(ours) < summable) & (np.abs(theirs) < summable)).all(axis=1)
     if gauge.p == math.inf:
-        signs: Signs = _order(ours.max(axis=1), theirs.max(axis=1))
+        signs = _order(ours.max(axis=1), theirs.max(axis=1))
         for row in np.flatnonzero(huge):
             excess = _largest_gap(queries[row], first[row]) - _largest_gap(queries[row], second[row])
             signs[row] = (excess > 0) - (excess < 0)
@@ -55,9 +54,11 @@ def _signs(gauge: Gauge, queries: Floats, first: Floats, second: Floats) -> Sign
     theirs.sort(axis=1)
     _cancel(ours, theirs)
     orders = _order(ours, theirs)
-    signs = np.sign(orders.max(axis=1) + orders.min(axis=1)).astype(np.int8)
+    farther, nearer = (orders > 0).any(axis=1), (orders < 0).any(axis=1)
+    signs = np.zeros(len(queries), np.int8)
+    signs[farther], signs[nearer] = 1, -1
     # With no gap on one side larger than its match on the other, the sign is the same for every p.
-    mixed = np.flatnonzero((orders > 0).any(axis=1) & (orders < 0).any(axis=1))
+    mixed = np.flatnonzero(farther & nearer)
     p = Fraction(gauge.p)
     if p == 1:
         parts = np.hstack([ours[mixed], -theirs[mixed]]).view(np.float64)

@@ -148,6 +148,11 @@ def test_a_sampled_bound_contains_the_known_area():
     assert abs(found.area - math.pi * 0.09) <= found.error < 0.06 * found.area
 
 
+def test_a_window_a_few_floats_wide_gets_an_honest_bound():
+    found = mimic(np.array(PAIR) * 5e-324, [0, 1], 2).disagreement()
+    assert abs(found.share - 1 / 64) <= found.share_error
+
+
 def test_points_that_fill_a_grid_disagree_only_at_infinite_p():
     corners = [(0, 0), (0, 1), (8, 0), (8, 1)]
     assert mimic(corners, [0, 1, 0, 1], 7).disagreement().error == 0
