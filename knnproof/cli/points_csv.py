@@ -68,15 +68,15 @@ def read_points(
             raise InputError(
                 f"the label is missing in {titles[chosen]!r}", line=lines[table[chosen].index("")]
             )
+        labels = _labels(table[chosen])
         if not exact_labels:
-            _check_labels(table[chosen], lines)
+            _check_labels(labels, lines)
         points = _numbers({place: table[place] for place in coordinates}, titles, lines, separator, decimal)
     except InputError as error:
         raise InputError(error.cause, path, error.line) from None
-    spelling = {cell: _unguarded(cell) for cell in set(table[chosen])}
     return PointTable(
         points,
-        [spelling[cell] for cell in table[chosen]],
+        labels,
         lines,
         [titles[place] for place in (*coordinates, chosen)],
         header is not None,
@@ -177,6 +177,16 @@ def _label_column(table: list[list[str]], folded: list[str], places: list[int], 
             line=line,
         )
     return candidates[0]
+
+
+def _labels(cells: list[str]) -> list[str]:
+    """An accent may be typed with its letter or after it. Both are one label, spelt as it first was."""
+    first: dict[str, str] = {}
+    spelling = {
+        cell: first.setdefault(unicodedata.normalize("NFC", cell), _unguarded(cell))
+        for cell in dict.fromkeys(cells)
+    }
+    return [spelling[cell] for cell in cells]
 
 
 def _check_labels(labels: list[str], lines: list[int]) -> None:

@@ -60,6 +60,10 @@ def test_a_header_of_numbers_and_a_point_labelled_like_a_header(run):
     assert run("#f00,0\n#0f0,1\n")[1] == "#f00,0\n#0f0,1\n"
 
 
+def test_two_ways_of_typing_an_accent_are_one_label(run):
+    assert run("0,caf\u00e9\n1,cafe\u0301\n")[1] == "0,caf\u00e9\n1,caf\u00e9\n"
+
+
 def test_options_settle_what_a_file_leaves_open(run):
     assert run("id,g,x\n1,7,0\n2,8,4\n", "--label", "G", "--columns", "3")[1] == "g,x\n7,0\n8,4\n"
     assert run("x;label\n1,500;a\n", "--decimal", ",")[1] == "x,label\n1.5,a\n"

@@ -148,6 +148,13 @@ def test_a_sampled_bound_contains_the_known_area():
     assert abs(found.area - math.pi * 0.09) <= found.error < 0.06 * found.area
 
 
+@pytest.mark.parametrize("points", [[(0, 0), (0, 1)], [(0, 1), (0, 0)]])
+@pytest.mark.parametrize("window", [[(-8, 0), (0, 1)], [(0, 0), (8, 1)]])
+def test_ties_that_cover_an_area_are_measured(points, window):
+    found = mimic(points, [0, 1], math.inf, window=window).disagreement(0.001)
+    assert found.certain and abs(found.area - 29 / 8) <= found.error < 0.01
+
+
 def test_a_window_a_few_floats_wide_gets_an_honest_bound():
     found = mimic(np.array(PAIR) * 5e-324, [0, 1], 2).disagreement()
     assert abs(found.share - 1 / 64) <= found.share_error

@@ -84,6 +84,11 @@ def test_extreme_exponents(p):
     assert nearest([(7, 2), (7, 1)], [(0, 0)], p)[0] == 1
 
 
+def test_the_largest_gap_alone_does_not_decide_at_a_large_finite_p():
+    sites = [(0.99, 0.99), (1, 0)]
+    assert [nearest(sites, [(0, 0)], p)[0] for p in (33, 68, 69, math.inf)] == [1, 1, 0, 0]
+
+
 def test_gaps_that_round_to_one_float_are_told_apart():
     for p in (1e-300, 0.5, 1, 2, 1e300, math.inf):
         assert nearest([(-1, 0), (1, 0)], [(1e-300, 0.5)], p)[0] == 1
@@ -108,9 +113,10 @@ def test_the_tree_and_the_raster_agree_with_trying_every_site(p, monkeypatch):
     assert (ranked(sites, raster, p, 3) == expected).all()
 
 
-def test_a_raster_with_one_point_moved_is_not_taken_for_a_raster():
+@pytest.mark.parametrize("axis", [0, 1])
+def test_a_raster_with_one_point_moved_is_not_taken_for_a_raster(axis):
     queries = np.stack(np.meshgrid(np.arange(40.0), np.arange(40.0)), axis=-1).reshape(-1, 2)
-    queries[777] = 500
+    queries[777, axis] = 5000
     assert np.flatnonzero(nearest([(0, 0), (500, 500)], queries, 2)).tolist() == [777]
 
 
