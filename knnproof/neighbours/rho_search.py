@@ -26,24 +26,20 @@ def nearest(sites: ArrayLike, queries: ArrayLike, p: Exponent) -> Indices:
     sites = as_sites(sites, "sites")
     queries = as_queries(queries, sites.shape[1])
     if sites.shape[1] == 2 and len(queries) >= _SMALLEST_RASTER:
-        for slow, fast in ((0, 1), (1, 0)):
-            if axes := _raster_axes(queries, slow, fast):
+        for order in (slice(None), slice(None, None, -1)):
+            if axes := _raster_axes(queries[:, order]):
                 indices = np.arange(len(sites), dtype=np.min_scalar_type(len(sites)))
-                return paint(sites[:, [slow, fast]], indices, *axes, p).ravel().astype(np.intp)
+                return paint(sites[:, order], indices, *axes, p).ravel().astype(np.intp)
     return ranked(sites, queries, p)[:, 0]
 
 
-def _raster_axes(queries: Floats, slow: int, fast: int) -> tuple[Floats, Floats] | None:
-    """The two ordered axes, if the queries list their product with coordinate `fast` running fastest."""
-    first = queries[0, slow]
-    width = bisect_left(range(len(queries)), True, key=lambda row: bool(queries[row, slow] != first))
+def _raster_axes(queries: Floats) -> tuple[Floats, Floats] | None:
+    """The two ordered axes, if the queries list their product with the second running fastest."""
+    first = queries[0, 0]
+    width = bisect_left(range(len(queries)), True, key=lambda row: bool(queries[row, 0] != first))
     if min(width, len(queries) // width) < _NARROWEST_RASTER or len(queries) % width:
         return None
-    xs, ys = queries[::width, slow].copy(), queries[:width, fast].copy()
-    if not all((axis[1:] >= axis[:-1]).all() or (axis[1:] <= axis[:-1]).all() for axis in (xs, ys)):
-        return None
-    # Comparing both coordinates and then looking at one is faster than comparing every other float.
-    rows = queries.reshape(-1, 2 * width)
-    same_along = (rows[:, 2:] == rows[:, :-2]).all(axis=0)[slow::2].all()
-    same_across = (rows == rows[0]).all(axis=0)[fast::2].all()
-    return (xs, ys) if same_along and same_across else None
+    slow, fast = queries[:, 0].reshape(-1, width), queries[:, 1].reshape(-1, width)
+    xs, ys = slow[:, 0].copy(), fast[0].copy()
+    ordered = all((axis[1:] >= axis[:-1]).all() or (axis[1:] <= axis[:-1]).all() for axis in (xs, ys))
+    return (xs, ys) if ordered and (slow == xs[:, None]).all() and (fast == ys).all() else None
