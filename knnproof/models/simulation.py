@@ -1,0 +1,171 @@
+"""The risks of the k-NN rule from real samples and real neighbour searches.
+
+Nothing here uses the law of the k-th neighbour's ball, so the results check it independently. Two devices cut
+the variance without any bias. Labels are averaged out exactly. Test points are thinned from a larger pool,
+kept more often where D is small, and weighted to match.
+
+A replicate has its own samples and its own pool. Replicates are independent, and every standard error is that
+of their mean.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from knnproof.errors import InputError
+from knnproof.models.arguments import ModelLike, load_model, sample_sizes, whole_number
+from knnproof.models.model import BaseModel, Floats
+from knnproof.neighbours.voting import neighbour_indices
+
+MAX_COORDINATES = 10**8
+MAX_K = 200_000
+MIN_REL_ERROR = 1e-4
+
+_LEAST_REPLICATES = 32
+_ENOUGH_EVENTS = 30
+# The share of the test points that follows the law of X, whatever D is.
+_EVEN_SHARE = 0.3
+
+
+@dataclass(frozen=True)
+class SimulatedRisk:
+    """Estimates of the excess error, the L2 error and the terms I and J, each with its standard error.
+
+    `converged` tells whether the first two reached the relative error that was asked for.
+    """
+
+    excess: float
+    excess_se: float
+    l2: float
+    l2_se: float
+    I: float  # noqa: E741
+    I_se: float
+    J: float
+    J_se: float
+    replicates: int
+    converged: bool
+
+    @classmethod
+    def of(cls, means: Floats, errors: Floats, replicates: int, converged: bool) -> SimulatedRisk:
+        """From the four estimates in the order of the fields, and their standard errors."""
+        numbers: list[Any] = [*np.column_stack([means, errors]).ravel().tolist(), replicates, converged]
+        return cls(*numbers)
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """How a replicate divides its work. Costs are nominal seconds, so that no result depends on a clock."""
+
+    samples: int
+    queries: int  # for each sample
+    cost: float
+
+    @classmethod
+    def choose(cls, n: int, k: int, d: int) -> _Plan:
+        per_sample = 1.5e-4 + n * (2 + d) * 1e-8
+        per_query = 1e-6 + min(n * d * 2e-10, 2.0**d * 4e-8) + k * (2 + d) * 1e-8 + k**1.5 * 1e-9
+        queries = max(16, min(round(per_sample / per_query), 4_000_000 // k))
+        each = per_sample + queries * per_query
+        samples = math.ceil(2e-3 / each)
+        return cls(samples, queries, samples * each)
+
+
+def checked_settings(model: BaseModel, n: int, k: int, seed: int, rel_error: float) -> tuple[int, int]:
+    """Refuses what `simulate_risk` cannot do, and gives n and k as plain integers."""
+    n, k = sample_sizes(n, k, MAX_COORDINATES // model.d)
+    whole_number(k, "k", 1, MAX_K)
+    whole_number(seed, "the seed", 0, 2**128)
+    if not isinstance(rel_error, Real) or not MIN_REL_ERROR <= rel_error <= 1:
+        raise InputError(f"the relative error must be between {MIN_REL_ERROR} and 1, not {rel_error!r}")
+    return n, k
+
+
+def simulate_risk(model: ModelLike, n: int, k: int, seed: int = 0, rel_error: float = 0.01) -> SimulatedRisk:
+    """Simulate until the standard errors of the excess and the L2 error are `rel_error` of their values.
+
+    The work has a limit, which a tiny or rarely seen risk can reach first; then `converged` is false.
+
+    >>> risk = simulate_risk("uniform", 100, 21)
+    >>> abs(risk.excess - 0.010872) < 5 * risk.excess_se
+    True
+    """
+    model = load_model(model)
+    n, k = checked_settings(model, n, k, seed, rel_error)
+    plan = _Plan.choose(n, k, model.d)
+
+    def replicate(number: int, width: float) -> Floats:
+        rng = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(n, k, number)))
+        return _replicate(model, n, k, plan, width, rng)
+
+    # Votes go wrong where |D| is about the size of the estimate's error. A pilot run measures that.
+    width = math.sqrt(max(1 / k, replicate(0, k**-0.5)[0, 1]))
+    budget = min(600, 20 * max(1, (0.01 / rel_error) ** 2))
+    # In a discrete model, one unusual sample can turn the votes at all of its test points together.
+    trials = plan.samples * (1 if model.has_ties else plan.queries)
+    rows: list[Floats] = []
+    wanted = _LEAST_REPLICATES
+    while len(rows) < wanted:
+        rows += [replicate(number + 1, width) for number in range(len(rows), wanted)]
+        estimates, rates = np.array(rows).transpose(1, 0, 2)
+        means, errors = estimates.mean(axis=0), standard_errors(estimates, rates.mean(axis=0), trials)
+        shortfall = float(np.max(errors[:2] / np.maximum(means[:2], 1e-100)) / rel_error) ** 2
+        if shortfall > 1:
+            affordable = budget / plan.cost
+            if rates[:, 0].mean() * trials * affordable < 1:  # Not even the whole budget would see an error.
+                affordable /= 20
+            wanted = int(min(len(rows) * min(1.2 * shortfall, 4), affordable))
+    return SimulatedRisk.of(means, errors, len(rows), shortfall <= 1)
+
+
+def standard_errors(estimates: Floats, rates: Floats, trials: int) -> Floats:
+    """The standard error of each column's mean, where a row has `trials` chances of an event with that rate.
+
+    While few events have been seen, the spread of the rows says little: a rarer kind of sample might hold
+    most of the risk. Then the size of one more event is added.
+    """
+    means, chances = estimates.mean(axis=0), len(estimates) * trials
+    spread = estimates.std(axis=0, ddof=1) / math.sqrt(len(estimates))
+    one_event = np.divide(means, rates, out=np.ones_like(means), where=rates > 0) / chances
+    rounding = 1e-12 * means
+    return np.asarray(np.hypot(spread, np.where(rates * chances < _ENOUGH_EVENTS, one_event, rounding)))
+
+
+def _test_points(
+    model: BaseModel, count: int, width: float, rng: np.random.Generator
+) -> tuple[Floats, Floats, Floats]:
+    """Points, D at each, and weights under which any sum over them is an unbiased estimate of its mean."""
+    pool, values = model.draw(rng, max(8 * count, min(int(8 * count / width), 2**20 // model.d)))
+    order = np.argsort(values, kind="stable")
+    sizes = np.abs(values[order]) / (1.5 * width)
+    interest = sizes / (1 + sizes**6) + 1e-100
+    chances = _EVEN_SHARE / len(pool) + (1 - _EVEN_SHARE) * interest / interest.sum()
+    # Evenly spaced picks from a random start, which also spreads them evenly over the values of D.
+    picks = np.searchsorted(np.cumsum(chances)[:-1], (np.arange(count) + rng.random()) / count)
+    return pool[order[picks]], values[order[picks]], 1 / (chances[picks] * len(pool) * count)
+
+
+def _replicate(
+    model: BaseModel, n: int, k: int, plan: _Plan, width: float, rng: np.random.Generator
+) -> Floats:
+    """For the excess error, the L2 error, I and J: an estimate, and the share of test points behind it."""
+    from knnproof.models.vote_law import ROUNDING, vote_chances
+
+    queries, values, weights = _test_points(model, plan.samples * plan.queries, width, rng)
+    points, point_values = model.draw(rng, plan.samples * n)
+    points, queries = model.comparable(points), model.comparable(queries)
+    means = np.empty((len(queries), k))
+    for sample in range(plan.samples):
+        own, asked = slice(sample * n, (sample + 1) * n), slice(sample, None, plan.samples)
+        means[asked] = point_values[own][neighbour_indices(points[own], queries[asked], k)]
+    wrong, strayed = vote_chances(means, values)
+    sizes, bias = np.abs(values), means.mean(axis=1) - values
+    squared = (1 - (means**2).mean(axis=1)) / k + bias**2
+    biased = np.abs(bias) >= sizes / 2 - ROUNDING
+    terms = np.array([sizes * wrong, squared, sizes * biased, sizes * strayed])
+    events = np.array([wrong, squared > 0, biased, strayed]) * (terms > 0)
+    return np.array([(terms * weights).sum(axis=1), events.mean(axis=1)])
