@@ -21,11 +21,23 @@ MAX_SIZE = 50_000
 
 CONSTANTS = {"e": t.call("exp", 1), "pi": t.PI, "oo": t.INFINITY}
 KEYWORDS = frozenset({"and", "or", "not", "if", "by", "given", "with", "in", "on", "as"})
+SORTS = {"real": "var", "integer": "int", "point": "point"}
 _ALIASES = {"ln": "log", "arctan": "atan", "ceiling": "ceil"}
 _BRACKETS = {"|": ("|", "abs"), "⌊": ("⌋", "floor"), "⌈": ("⌉", "ceil"), "[": ("]", "ind")}
 #: The argument kinds of the predicates that speak about functions. Only trusted statements may use them.
 _ANALYSIS = dict.fromkeys(("deriv", "smooth", "continuous", "tends"), ("function", "real"))
-_FORMS = ("integral", "sum", "mean", "forall", "integer", "finite", "independent", "size", "bounded")
+_FORMS = (
+    "integral",
+    "sum",
+    "mean",
+    "forall",
+    "integer",
+    "finite",
+    "diverges",
+    "independent",
+    "size",
+    "bounded",
+)
 _KINDS = {
     "real": "a number",
     "formula": "a condition, such as x <= 1",
@@ -54,6 +66,10 @@ class Scope:
 
     def extended(self, names: dict[str, Term | Symbol | Average]) -> Scope:
         return Scope(ChainMap(names, self.names), self.implicit, self.trusted, self.concrete)
+
+    def local(self, name: str, sort: str = "var") -> Term:
+        """A variable to bind. It differs from an outer one of the same name, which a definition may hold."""
+        return Term(sort, (), f"{name}#0" if name in self.names else name)
 
     def random_sources(self) -> list[Term]:
         """The sources that E and P average over, in the order of their declaration."""
@@ -84,10 +100,15 @@ class Parser:
     def accept(self, *words: str) -> str | None:
         return self.take().text if self.peek().text in words else None
 
+    def at_decimal_comma(self) -> bool:
+        before, comma, after = self.peek(-1), self.peek(), self.peek(1)
+        touching = before.stop == comma.start and comma.stop == after.start
+        return comma.text == "," and touching and before.kind == after.kind == "number"
+
     def unexpected(self, wanted: str) -> InputError:
         token, before = self.peek(), self.peek(-1) if self.position else self.peek()
         found = f"'{token.text}'" if token.text else "the end"
-        if token.text == "," and before.kind == self.peek(1).kind == "number":
+        if self.at_decimal_comma():
             found += "; decimals are written with a point"
         elif (before.kind in ("number", "name") or before.text == ")") and before is not token:
             starts_factor = token.kind in ("number", "name") or token.text in ("(", "√")
@@ -141,9 +162,9 @@ class Parser:
 
     def anything(self) -> Term:
         if self.peek(1).text == "->":
-            variable = t.var(self.name())
+            variable = self.scope.local(name := self.name())
             self.take()
-            with self.binding({variable.name: variable}):
+            with self.binding({name: variable}):
                 return t.function([variable], self._nested(self.anything))
         at, left = self.peek(), self._joined("or", lambda: self._joined("and", self._negated))
         if self.accept("=>"):
@@ -348,8 +369,9 @@ class Parser:
 
     def _form(self, name: str, token: Token) -> Term:
         if name in ("integral", "sum"):
-            variable = t.var(self._bound_name(token), integer=name == "sum")
-            with self.binding({variable.name: variable}):
+            bound = self._bound_name(token)
+            variable = self.scope.local(bound, "int" if name == "sum" else "var")
+            with self.binding({bound: variable}):
                 body = self.of_kind("real")
             self.expect(",")
             self.take()
@@ -368,14 +390,14 @@ class Parser:
         if name == "forall":
             variables = self.several(self._quantified)
             self.expect(":")
-            with self.binding({variable.name: variable for variable in variables}):
+            with self.binding({variable.name.partition("#")[0]: variable for variable in variables}):
                 return reduce(lambda f, v: t.forall(v, f), reversed(variables), self.of_kind("formula"))
         if name == "size":
             return Term("size", (), self.source())
         body = self.anything() if name == "independent" else self.of_kind("real")
-        if name == "finite" and body.op not in ("integral", "sum", "mean"):
-            raise token.place.error("finite takes an integral, a sum or a mean")
-        if name in ("integer", "finite"):
+        if name in ("finite", "diverges") and body.op not in ("integral", "sum", "mean"):
+            raise token.place.error(f"{name} takes an integral, a sum or a mean")
+        if name in ("integer", "finite", "diverges"):
             return t.call(name, body)
         self.expect(",")
         sources = self.several(self.source)
@@ -390,7 +412,7 @@ class Parser:
         meaning = self.scope.names.get(name := self.name())
         if isinstance(meaning, Term) and meaning.op == "source":
             return meaning
-        return Term({"integer": "int", "point": "point", None: "var"}[sort], (), name)
+        return self.scope.local(name, SORTS[sort or "real"])
 
 
 def _parse(text: str, kind: str, integers: Iterable[str], start: Place | None) -> Term:

@@ -22,6 +22,17 @@ def _summand(term: Term) -> str:
     return f" - {text[1:]}" if text.startswith("-") else f" + {text}"
 
 
+def _product(factors: tuple[Term, ...]) -> str:
+    """Negative powers are written as division, and a leading -1 as a sign."""
+    below = [f for f in factors if f.op == "pow" and f.args[1].op == "num" and f.args[1].value < 0]
+    above = [factor for factor in factors if factor not in below] or [t.ONE]
+    sign = "-" * (above[0] is -t.ONE and len(above) > 1)
+    first, *rest = above[len(sign) :]
+    text = "*".join([_at(first, _POWER if sign else _PRODUCT), *(_at(factor, _POWER) for factor in rest)])
+    divisors = (f.args[0] if f.args[1] is -t.ONE else f.args[0] ** -f.args[1] for f in below)
+    return sign + text + "".join(f"/{_at(divisor, _POWER)}" for divisor in divisors)
+
+
 def _listed(name: str, *args: Term) -> tuple[str, int]:
     return f"{name}({', '.join(map(show, args))})", _ATOM
 
@@ -38,9 +49,11 @@ def _shown(term: Term) -> tuple[str, int]:
     if op in ("true", "false"):
         return "0 == 0" if op == "true" else "0 == 1", _RELATION
     if op == "add":
+        if len(args) == 1:
+            return _shown(args[0])
         return _at(args[0], _SUM) + "".join(map(_summand, args[1:])), _SUM
     if op == "mul":
-        return "*".join([_at(args[0], _PRODUCT), *(_at(arg, _POWER) for arg in args[1:])]), _PRODUCT
+        return _product(args), _PRODUCT
     if op == "div":
         return f"{_at(args[0], _PRODUCT)}/{_at(args[1], _POWER)}", _PRODUCT
     if op == "neg":

@@ -6,7 +6,7 @@ terms are one object, so `is` and `==` agree and take constant time.
     leaves      num (value: Fraction), pi, oo, true, false
     variables   var, int, point (value: the name), source (value: Source)
     arithmetic  add, mul (any number of arguments), neg, div, pow, ind, and the names in FUNCTIONS
-    formulas    the keys of RELATIONS, and, or, not, implies, integer, finite, bounded, independent, tends
+    formulas    the keys of RELATIONS, and, or, not, implies and the names in PREDICATES
     binders     integral, sum (variable, body, from, to); mean, forall, lambda (variable, body)
     symbols     apply (value: Symbol), size (value: the index source), draw (value: a source, in models only)
     library     deriv, smooth, continuous (function, at): expanded when a statement is instantiated
@@ -42,7 +42,7 @@ VARIABLES = frozenset({"var", "int", "point", "source"})
 BINDERS = frozenset({"integral", "sum", "mean", "forall", "lambda"})
 CONNECTIVES = frozenset({"and", "or", "not", "implies", "true", "false"})
 PREDICATES = frozenset(
-    {"forall", "integer", "finite", "bounded", "independent", "tends", "smooth", "continuous"}
+    {"forall", "integer", "finite", "diverges", "bounded", "independent", "tends", "smooth", "continuous"}
 )
 
 
@@ -103,7 +103,9 @@ class Term:
             elif args:
                 free = free.union(*[arg.free for arg in args])
             size = 1 + sum([arg.size for arg in args])
-            label = hash(identity[2]) if op == "num" else crc32(_label(value).encode())
+            label = crc32(
+                (f"{value.numerator:x}/{value.denominator:x}" if op == "num" else _label(value)).encode()
+            )
             digest = hash((crc32(op.encode()), label, *[arg.key for arg in args])) % 2**60
             fields = {"op": op, "args": args, "value": value, "free": free, "size": size}
             fields |= {"depth": 1 + max([arg.depth for arg in args], default=0), "key": size << 60 | digest}

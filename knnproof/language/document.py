@@ -1,0 +1,128 @@
+"""What a derivation file says."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from knnproof.language.parser import Scope
+from knnproof.language.terms import TRUE, Symbol, Term
+from knnproof.language.tokens import Place
+
+Parameter: TypeAlias = Term | Symbol
+#: Roles of the entries that have lines to check, with the verdict that each announces.
+CHECKED = {"claim": "proved", "refute": "refuted"}
+#: Roles of the entries of the trusted library. A `fact` is used without being asked for.
+TRUSTED = ("theorem", "fact")
+
+
+@dataclass(frozen=True, eq=False)
+class Hint:
+    """A `by` reference. The arguments that it leaves out are inferred."""
+
+    entry: Entry
+    arguments: Mapping[Parameter, Term] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """One link of a chain. A `printed` one is a paper's version of the line above, which should be refuted."""
+
+    place: Place
+    text: str
+    goal: Term
+    hints: tuple[Hint, ...] = ()
+    printed: bool = False
+    note: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """A named statement: `body` holds for all `parameters` that meet `condition`, given what is `standing`.
+
+    Its role is claim, refute, condition, cite, informal, theorem or fact.
+    """
+
+    id: str
+    name: str
+    role: str
+    place: Place
+    text: str
+    parameters: tuple[Parameter, ...] = ()
+    condition: Term = TRUE
+    body: Term = TRUE
+    lines: tuple[Line, ...] = ()
+    standing: tuple[Term, ...] = ()
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Law:
+    """The law of each of a source's `draws` independent coordinates: atoms with weights, or uniform on an
+    interval, or that of another source."""
+
+    draws: Term
+    atoms: tuple[tuple[Term, Term], ...] = ()
+    interval: tuple[Term, Term] | None = None
+    like: Term | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A concrete case: laws for sources, numbers for variables and formulas for symbols.
+
+    `meets` are conditions that it must satisfy beyond those which the file assumes.
+    """
+
+    name: str
+    text: str
+    laws: Mapping[Term, Law]
+    values: Mapping[Parameter, Term]
+    meets: tuple[Entry, ...] = ()
+
+
+@dataclass(eq=False)
+class Document:
+    """`entries` are the file's own; `visible` are all that its lines may name, with those of the files in `uses`.
+
+    `parts` holds the file in order: its prose as Markdown, its declarations as `Declared`, and its entries.
+    """
+
+    id: str
+    path: str
+    title: str = ""
+    parts: list[str | Declared | Entry] = field(default_factory=list)
+    scope: Scope = field(default_factory=Scope)
+    uses: list[Document] = field(default_factory=list)
+    standing: list[Term] = field(default_factory=list)
+    asymptotic: set[Term] = field(default_factory=set)
+    entries: list[Entry] = field(default_factory=list)
+    visible: dict[str, Entry] = field(default_factory=dict)
+    assumed: list[Entry] = field(default_factory=list)
+    models: dict[str, Model] = field(default_factory=dict)
+    #: What the library's symbols mean. Its statements hold only then, so every model extends this one.
+    meaning: Model = field(default_factory=lambda: Model("", "", {}, {}))
+    results: list[Entry] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Declared:
+    """A statement that is no entry, such as `let` or `model`, as it was typed."""
+
+    place: Place
+    text: str
+
+
+def closure(*entries: Entry) -> list[Entry]:
+    """The entries with all that their hints name, at any remove, each after those that it names."""
+    found: dict[Entry, None] = {}
+    stack = [(entry, False) for entry in reversed(entries)]
+    while stack:
+        entry, ready = stack.pop()
+        if ready:
+            found[entry] = None
+        elif entry not in found:
+            named = [hint.entry for line in entry.lines if not line.printed for hint in line.hints]
+            stack += [(entry, True), *((other, False) for other in reversed(named))]
+    return list(found)
