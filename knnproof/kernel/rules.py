@@ -1,0 +1,319 @@
+"""Certificates and their replay.
+
+A `Proof` proves a goal in a context. Five rules are plain logic:
+
+    arithmetic   the goal follows from the listed facts by normal forms and z3
+    have         prove the listed formulas, then the goal with them as facts
+    cases        prove the goal with a formula, and with its negation
+    assume       for a goal `A => B`, prove B with A as a fact
+    fix          for a goal `forall(v: A)`, prove A of a new variable, or of an unknown value of the source
+
+Each of the others yields a true formula. That must be the goal, or `premise => goal` with a proof of it:
+
+    instance     a trusted statement, hypothesis or earlier claim, with terms for its parameters
+    specialise   `forall(v: A) => A` of a term
+    average      a comparison of means, sums or integrals, from the same comparison at each point
+    bounded      a term is bounded, or a mean or integral finite, by its shape or by a given bound
+    enclose      a formula holds over a box, by interval arithmetic
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import lru_cache, reduce
+
+from flint import ctx
+
+from knnproof.kernel import intervals as iv
+from knnproof.kernel.analysis import bounded, everywhere, expanded
+from knnproof.kernel.arithmetic import METHODS, follows
+from knnproof.kernel.budget import spend
+from knnproof.kernel.context import Context
+from knnproof.kernel.enclosure import Enclosure, holds_on
+from knnproof.language import terms as t
+from knnproof.language.terms import Symbol, Term, all_of, call, implies, rel
+
+REPLAY_EFFORT = 20_000_000
+MAX_BOXES = 20_000
+MAX_PRECISION = 8_192
+
+
+class Rejected(Exception):
+    """The certificate does not prove the goal. This says nothing against the goal."""
+
+
+@dataclass(frozen=True, eq=False)
+class Proof:
+    rule: str
+    terms: tuple[Term, ...] = ()
+    parts: tuple[Proof, ...] = ()
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A formula that holds for all values of its parameters: variables, symbols and sources."""
+
+    parameters: tuple[Term | Symbol, ...]
+    formula: Term
+
+
+@dataclass(frozen=True)
+class Theorem:
+    """`statement` follows from the facts of the root context and the statements named in `uses`."""
+
+    statement: Statement
+    uses: frozenset[str]
+    seal: object = field(repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        _require(self.seal is _SEAL, "only certify makes theorems")
+
+
+_SEAL = object()
+
+
+def _require(holds: object, otherwise: str) -> None:
+    if not holds:
+        raise Rejected(otherwise)
+
+
+def _names(*formulas: Term) -> set[Term | Symbol]:
+    """The free variables, symbols and sources that the formulas are about."""
+    found: set[Term | Symbol] = set()
+    for sub in t.subterms(*formulas):
+        found.update(
+            [sub.value, *sub.value.sources] if sub.op == "apply" else [sub] if sub.op == "source" else []
+        )
+    return found.union(*(formula.free for formula in formulas))
+
+
+def certify(context: Context, statement: Statement, proof: Proof, known: Mapping[str, Statement]) -> Theorem:
+    """Replay a proof. It may use the statements in `known`, which the theorem then names."""
+    uses: set[str] = set()
+    replayed: set[tuple[Context, Term, Proof]] = set()
+
+    def check(context: Context, goal: Term, proof: Proof) -> None:
+        if (context, goal, proof) not in replayed:
+            spend()
+            if proof.rule == "instance":
+                uses.add(proof.detail)
+            goals = subgoals(context, goal, proof, known)
+            _require(len(goals) == len(proof.parts), f"{proof.rule} leaves {len(goals)} goal(s)")
+            for (inner, subgoal), part in zip(goals, proof.parts, strict=True):
+                check(inner, subgoal, part)
+            replayed.add((context, goal, proof))
+
+    _require(
+        context.is_root and _names(*context.facts).isdisjoint(statement.parameters),
+        "a parameter is not arbitrary",
+    )
+    check(context, statement.formula, proof)
+    for name in uses:
+        fixed = _names(known[name].formula).difference(known[name].parameters)
+        _require(fixed.isdisjoint(statement.parameters), f"{name} is about a parameter of the claim")
+        _require(not any("#" in variable.name for variable in fixed), f"{name} is about a reserved name")
+    return Theorem(statement, frozenset(uses), _SEAL)
+
+
+def subgoals(
+    context: Context, goal: Term, proof: Proof, known: Mapping[str, Statement]
+) -> list[tuple[Context, Term]]:
+    """What is left to prove after one rule."""
+    rule, terms = proof.rule, proof.terms
+    if rule == "arithmetic":
+        _require(proof.detail in METHODS, "no such method")
+        _require(
+            follows(context, terms, goal, proof.detail, REPLAY_EFFORT), f"arithmetic does not give {goal}"
+        )
+        return []
+    if rule == "have":
+        return [*((context, formula) for formula in terms), (context.assume(all_of(*terms)), goal)]
+    if rule == "cases":
+        return [(context.assume(case), goal) for case in (terms[0], t.negation(terms[0]))]
+    if rule == "assume":
+        _require(goal.op == "implies", "the goal is no implication")
+        return [(context.assume(goal.args[0]), goal.args[1])]
+    if rule == "fix":
+        _require(goal.op == "forall", "the goal is no forall")
+        variable, body = goal.args
+        if variable.op == "source":
+            return [(context.without(variable), body)]
+        new = terms[0]
+        _require(new.op == variable.op and "#" in new.name and new not in context.free | goal.free, "not new")
+        return [(context, t.substitute(body, {variable: new}))]
+    if rule == "instance":
+        _require(proof.detail in known, f"{proof.detail} is not stated before this claim")
+        formula = instance(known[proof.detail], terms)
+    else:
+        _require(rule in _AXIOMS, f"no rule {rule}")
+        formula = _AXIOMS[rule](goal, terms, proof.detail)
+    if formula is goal:
+        return []
+    _require(formula.op == "implies" and formula.args[1] is goal, f"{rule} gives {formula}, not {goal}")
+    return [(context, formula.args[0])]
+
+
+def _fits(parameter: Term | Symbol, value: Term) -> bool:
+    if isinstance(parameter, Symbol):
+        variables, body = t.opened(value)
+        sorts = [{"real": "var", "integer": "int"}.get(kind, kind) for kind in parameter.takes]
+        plain = parameter.low is None and parameter.high is None and parameter.gives != "integer"
+        alike = len(sorts) == len(variables) and all(
+            v.op in (s, "var") for v, s in zip(variables, sorts, strict=True)
+        )
+        return plain and alike and t.kind(body) == parameter.gives and not t.is_infinite(body)
+    if parameter.op == "source":
+        return value.op == "source" and parameter.value.kind in ("space", value.value.kind)
+    whole = parameter.op != "int" or t.is_integer(value)
+    return whole and t.kind(value) == t.kind(parameter) and not t.is_infinite(value)
+
+
+@lru_cache(maxsize=2**12)
+def instance(statement: Statement, values: tuple[Term, ...]) -> Term:
+    _require(len(values) == len(statement.parameters), "wrong number of arguments")
+    given = dict(zip(statement.parameters, values, strict=True))
+    for parameter, value in given.items():
+        _require(_fits(parameter, value), f"{value} cannot stand for {parameter.name}")
+    sources = {p: v for p, v in given.items() if isinstance(p, Term) and p.op == "source"}
+
+    def moved(symbol: Symbol) -> Symbol:
+        return replace(symbol, sources=tuple(sources.get(source, source) for source in symbol.sources))
+
+    def renamed(term: Term) -> Term:
+        if term.op == "source":
+            _require(term in sources or term not in sources.values(), f"the statement already uses {term}")
+            return sources.get(term, term)
+        if term.op == "apply":
+            list(map(renamed, term.value.sources))
+        value = (
+            moved(term.value)
+            if term.op == "apply"
+            else renamed(term.value)
+            if term.op == "size"
+            else term.value
+        )
+        return Term(term.op, tuple(map(renamed, term.args)), value)
+
+    _require(len(set(sources.values())) == len(sources), "the sources must differ")
+    others = {moved(p) if isinstance(p, Symbol) else p: v for p, v in given.items() if p not in sources}
+    try:
+        return expanded(t.substitute(renamed(statement.formula) if sources else statement.formula, others))
+    except t.CaptureError as error:
+        raise Rejected(str(error)) from None
+
+
+def _specialise(goal: Term, terms: tuple[Term, ...], _: str) -> Term:
+    general, value = terms
+    _require(general.op == "forall" and general.args[0].op != "source", "not a forall over a variable")
+    return implies(general, instance(Statement(general.args[:1], general.args[1]), (value,)))
+
+
+def _all(sources: list[Term], formula: Term) -> Term:
+    return reduce(lambda inner, source: t.forall(source, inner), sources, formula)
+
+
+def boundedness(goal: Term, terms: tuple[Term, ...] = (), _: str = "") -> Term:
+    _require(goal.op in ("bounded", "finite"), "the goal is not about size")
+    subject = goal.args[0]
+    if goal.op == "finite":
+        variable, body, *ends = subject.args
+        _require(subject.op != "sum" and not any(map(t.is_infinite, ends)), "the range is not finite")
+        condition = bounded(body, frozenset({variable}))
+        _require(variable not in condition.free, "the condition varies")
+        return implies(condition, goal)
+    sources, body = t.opened(subject)
+    _require(all(source.op == "source" for source in sources), "only sources can vary freely")
+    if not terms:
+        return implies(_all(sources, bounded(body, frozenset(sources))), goal)
+    _require(terms[0].free.isdisjoint(sources), "the bound varies")
+    return implies(_all(sources, rel(call("abs", body), "<=", terms[0])), goal)
+
+
+def stripped(
+    term: Term, like: Term, inner: Callable[[Term], Term], kept: tuple[Term, ...]
+) -> tuple[Term, Term]:
+    """The term with `inner(b)` for each binder b that is like `like` and on which it depends affinely,
+    and the condition under which the binder can be moved to the outside."""
+    op, args = term.op, term.args
+    if term in kept:
+        return term, t.TRUE
+    if op == like.op and (args[0] is like.args[0] if op == "mean" else args[2:] == like.args[2:]):
+        finite_sum = op == "sum" and args[3] is not t.INFINITY
+        return inner(term), t.TRUE if finite_sum else call("finite", term)
+    if op in ("add", "neg"):
+        parts = [stripped(arg, like, inner, kept) for arg in args]
+        return term.with_args(part for part, _ in parts), all_of(*(condition for _, condition in parts))
+    if op in ("mul", "div"):
+        for n, arg in enumerate(args[:1] if op == "div" else args):
+            part, condition = stripped(arg, like, inner, kept)
+            if part is not arg:
+                return term.with_args((*args[:n], part, *args[n + 1 :])), condition
+    if like.op == "mean" and (op == "mean" or (op == "sum" and args[3] is not t.INFINITY)):
+        part, condition = stripped(args[1], like, inner, kept)
+        if part is not args[1]:
+            fubini = call("bounded", t.function([args[0], like.args[0]], part)) if op == "mean" else t.TRUE
+            return term.with_args((args[0], part, *args[2:])), all_of(everywhere(term, condition), fubini)
+    return term, t.TRUE
+
+
+def averaged(goal: Term, terms: tuple[Term, ...], mode: str) -> Term:
+    """`terms` are a binder like those to remove, then any to leave alone. A mean, and a sum or integral in
+    the mode `spread`, share the rest of the goal out over the range. Otherwise the rest must hold alone."""
+    like, *kept = terms
+    _require(
+        goal.op in t.RELATIONS.keys() - {"!="} and like.op in ("mean", "sum", "integral"),
+        "nothing to average",
+    )
+    variable, _, *ends = like.args
+    if ends:
+        variable = t.fresh(variable, goal.free | like.free)
+    _require(variable not in goal.free, f"the goal depends on {variable}")
+    binder = like.with_args((variable, t.ZERO, *ends))
+
+    def sides(inner: Callable[[Term], Term]) -> tuple[Term, Term]:
+        parts = [stripped(side, like, inner, tuple(kept)) for side in goal.args]
+        return goal.with_args(part for part, _ in parts), all_of(*(condition for _, condition in parts))
+
+    def body(b: Term) -> Term:
+        return t.substitute(b.args[1], {b.args[0]: variable}) if ends else b.args[1]
+
+    if not ends:
+        pointwise, finite = sides(body)
+        return implies(all_of(finite, everywhere(binder, pointwise)), goal)
+    finite_ends = [end for end in ends if not t.is_infinite(end)]
+    whole = all_of(*(call("integer", end) for end in finite_ends if like.op == "sum"))
+    if mode == "spread":
+        _require(len(finite_ends) == 2, "the range is not finite")
+        length = ends[1] - ends[0] + (1 if like.op == "sum" else 0)
+        pointwise, finite = sides(lambda b: length * body(b))
+        return implies(all_of(whole, rel(length, ">", 0), finite, everywhere(binder, pointwise)), goal)
+    (rest, finite), (full, _) = sides(lambda _: t.ZERO), sides(body)
+    weak = goal.op if "=" in goal.op else goal.op + "="
+    pointwise = rel(full.args[0] - rest.args[0], weak, full.args[1] - rest.args[1])
+    forwards = rel(ends[0], "<=", ends[1]) if like.op == "integral" and len(finite_ends) == 2 else t.TRUE
+    return implies(all_of(whole, forwards, finite, rest, everywhere(binder, pointwise)), goal)
+
+
+def enclosed(goal: Term, terms: tuple[Term, ...], precision: str) -> Term:
+    """`terms` are the sides of a box, each `variable <= end` or `variable >= end`."""
+    _require(precision.isdigit() and 32 <= int(precision) <= MAX_PRECISION, "precision out of range")
+    box = {variable: iv.WHOLE for variable in t.ordered(goal.free) if variable.op in ("var", "int")}
+    with ctx.workprec(int(precision)):
+        for side in terms:
+            _require(side.op in ("<=", ">=") and side.args[0] in box, "not a side of a box")
+            low, high = Enclosure({}).value(side.args[1])
+            box[side.args[0]] = iv.meet(
+                box[side.args[0]], (low, iv.INF) if side.op == ">=" else (-iv.INF, high)
+            )
+        _require(holds_on(goal, box, MAX_BOXES), f"intervals do not give {goal}")
+    return implies(all_of(*terms), goal)
+
+
+_AXIOMS: dict[str, Callable[[Term, tuple[Term, ...], str], Term]] = {
+    "specialise": _specialise,
+    "average": averaged,
+    "bounded": boundedness,
+    "enclose": enclosed,
+}

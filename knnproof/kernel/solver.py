@@ -1,0 +1,103 @@
+"""z3, in a process of its own so that it can be stopped: it can overrun its own limits by many seconds."""
+
+from __future__ import annotations
+
+import atexit
+import os
+import subprocess
+import sys
+import sysconfig
+import threading
+import time
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from queue import Empty, SimpleQueue
+
+from knnproof.kernel.budget import seconds_left, spend
+
+UNITS_PER_WORK = 30
+_GONE = "z3 has stopped"
+_local = threading.local()
+
+
+@cache
+def _program() -> str:
+    """The z3 program that the z3-solver package installed, never one that happens to be on the path."""
+    name = "z3.exe" if os.name == "nt" else "z3"
+    beside = Path(sysconfig.get_path("scripts"), name)
+    if beside.exists():
+        return str(beside)
+    from importlib.metadata import files
+
+    return next(str(file.locate()) for file in files("z3-solver") or () if file.name == name)
+
+
+class _Solver:
+    def __init__(self) -> None:
+        pipe, command = subprocess.PIPE, [_program(), "-in", "-memory:1000"]
+        self.process = subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True
+        )
+        self.owner, self.lines = os.getpid(), SimpleQueue[str]()
+        threading.Thread(target=self._listen, daemon=True).start()
+        atexit.register(self.stop)
+
+    def _listen(self) -> None:
+        # Not through the file object: a forked child would inherit its lock, held.
+        assert self.process.stdout
+        pending = b""
+        with suppress(OSError), self.process.stdout as output:
+            while chunk := os.read(output.fileno(), 65536):
+                *whole, pending = (pending + chunk).split(b"\n")
+                for line in whole:
+                    self.lines.put(line.decode().strip())
+        self.lines.put(_GONE)
+
+    def stop(self) -> None:
+        if self.owner == os.getpid():
+            self.owner = 0
+            self.process.kill()
+            self.process.wait()
+            with suppress(OSError):
+                self.process.stdin.close() if self.process.stdin else None
+
+    def clock(self) -> float:
+        """z3's own processor time where the system tells it, so that a busy machine changes no answer."""
+        return (
+            time.clock_gettime((~self.process.pid << 3) | 2) if sys.platform == "linux" else time.monotonic()
+        )
+
+    def answer(self, question: str, patience: float) -> list[str]:
+        assert self.process.stdin
+        lines, latest = list[str](), self.clock() + patience
+        self.process.stdin.write(f'{question}(echo "end")\n')
+        self.process.stdin.flush()
+        while lines[-1:] != ["end"]:
+            with suppress(Empty):
+                lines.append(self.lines.get(timeout=0.02))
+            if lines[-1:] == [_GONE] or (
+                lines[-1:] != ["end"] and (seconds_left() < 0 or self.clock() > latest)
+            ):
+                raise TimeoutError
+        return lines[:-1]
+
+
+def ask(question: str, effort: int) -> list[str]:
+    """The lines of z3's answer, within `effort` of its resource units. None at all if it had to be stopped."""
+    spend(150)
+    if getattr(_local, "solver", None) is None or _local.solver.owner != os.getpid():
+        _local.solver = _Solver()
+    solver: _Solver = _local.solver
+    try:
+        lines = solver.answer(
+            f"(reset)(set-option :rlimit {effort}){question}(get-info :rlimit)", 0.2 + effort / 1e6
+        )
+    except BaseException as error:
+        solver.stop()
+        if not isinstance(error, OSError):
+            raise
+        spend(effort // UNITS_PER_WORK)
+        return []
+    spend(min(int(lines.pop().split()[1].rstrip(")")), effort) // UNITS_PER_WORK)
+    return lines
