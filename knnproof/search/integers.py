@@ -1,0 +1,197 @@
+"""Moves for integer variables: induction, going through the values, and remainders."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from math import ceil, floor, lcm
+
+from knnproof.kernel import polynomials as po
+from knnproof.kernel.analysis import defined
+from knnproof.kernel.rules import Proof
+from knnproof.language import terms as t
+from knnproof.language.terms import Term
+from knnproof.search import sampling, shapes
+from knnproof.search.algebra import conclude, core, generalised
+from knnproof.search.goals import Goal, Script, Stuck, Tactic, attempt, first, quick, rewritten, solve
+from knnproof.search.smt import arithmetic
+
+MAX_LISTED = 130
+
+
+def constant_range(goal: Goal, n: Term) -> tuple[int | None, int | None]:
+    ends = [(b.side, po.value(po.of_term(b.value)), b.strict) for b in shapes.bounds(goal.context, n)]
+    lows = [floor(v) + 1 if strict else ceil(v) for side, v, strict in ends if side > 0 and v is not None]
+    highs = [ceil(v) - 1 if strict else floor(v) for side, v, strict in ends if side < 0 and v is not None]
+    return max(lows, default=None), min(highs, default=None)
+
+
+def _listed(goal: Goal, n: Term, low: int, high: int) -> Proof:
+    """For an n known to lie between two numbers."""
+    if low == high:
+        return rewritten(goal, n, t.num(low))
+    middle = (low + high) // 2
+    below, above = (
+        partial(_listed, n=n, low=low, high=middle),
+        partial(_listed, n=n, low=middle + 1, high=high),
+    )
+    return goal.cases(t.rel(n, "<=", middle), below, above)
+
+
+def listing(goal: Goal, most: int) -> Iterator[Tactic]:
+    for n in shapes.variables(goal.formula):
+        low, high = constant_range(goal, n) if n.op == "int" else (None, None)
+        if low is not None and high is not None and 0 <= high - low < most:
+            yield partial(_listed, n=n, low=low, high=high)
+
+
+def _after_first(goal: Goal, n: Term, low: int, count: int) -> Proof:
+    """The later values come first, since they are the part that may fail."""
+    return (
+        goal.deeper()
+        .deeper()
+        .cases(t.rel(n, ">=", low + count), solve, partial(_listed, n=n, low=low, high=low + count - 1))
+    )
+
+
+def _step(goal: Goal, n: Term, m: Term, claim: Term) -> Proof:
+    """From the claim at m, a fact by now, to the claim at m + 1."""
+    script, later = (
+        Script(goal),
+        shapes.difference(goal.formula)
+        if goal.formula.op != "=="
+        else goal.formula.args[0] - goal.formula.args[1],
+    )
+    now = t.substitute(
+        shapes.difference(claim) if claim.op != "==" else claim.args[0] - claim.args[1], {n: m}
+    )
+    facts, scale = [t.substitute(claim, {n: m})], t.ONE
+    for term in (sub for sub in shapes.outside_binders(claim) if sub.op == "sum" and n in sub.args[3].free):
+        grown, top = t.substitute(term, {n: m + 1}), t.substitute(term.args[3], {n: m})
+        split = script.use(
+            "split_sum", t.function(grown.args[:1], grown.args[1]), grown.args[2], top, grown.args[3]
+        )
+        facts.append(split)
+        later = t.replace(later, grown, split.args[1])
+    script.try_have(defined(t.substitute(claim, {n: m})), quick, 0.1)
+    heavy = [a for a in po.atoms(script.goal.normal(now)) if a.op in ("sum", "Gamma", "exp") and m in a.free]
+    scales = [scale]
+    for atom in sorted(heavy, key=lambda atom: atom.op != "sum")[:2]:
+        old, new = (shapes.by_power(script.goal.normal(side), atom) for side in (now, later))
+        if (power := max(old)) in new:
+            scales.insert(
+                0 if atom.op == "sum" else len(scales),
+                script.goal.tidy(po.to_term(new[power]) / po.to_term(old[power])),
+            )
+
+    def growing(goal: Goal, scale: Term) -> Proof:
+        script = Script(goal)
+        gain = t.rel(goal.tidy(later - scale * now), "==" if claim.op == "==" else ">=", 0)
+        if any(sub.op == "sum" for sub in t.subterms(gain)):
+            raise Stuck
+        script.have(gain)
+        if claim.op != "==":
+            script.have(t.rel(scale, ">", 0))
+        return conclude(script, gain, *facts)
+
+    ways = [partial(growing, scale=scale) for scale in dict.fromkeys(scales)]
+    return script.close(partial(first, tactics=[partial(arithmetic, using=facts), *ways]))
+
+
+def _induction(goal: Goal, n: Term, start: Term) -> Proof:
+    """Upper bounds on n stay with the claim, as its condition."""
+    claim = goal.formula
+    caps = t.all_of(*(bound.on(n) for bound in shapes.bounds(goal.context, n) if bound.side < 0))
+    script, m = Script(goal.deeper().deeper()), goal.fresh(n)
+    statement = t.implies(caps, claim)
+
+    def at(value: Term) -> Term:
+        return t.substitute(statement, {n: value})
+
+    def step(goal: Goal) -> Proof:
+        if goal.formula.op == "forall":
+            return goal.by("fix", [m], step)
+        if goal.formula.op == "implies":
+            return goal.by("assume", (), step)
+        script = Script(goal)
+        script.have(t.substitute(caps, {n: m}), quick)
+        script.have(t.substitute(claim, {n: m}), partial(arithmetic, using=[at(m)]))
+        return script.close(partial(_step, n=n, m=m, claim=claim))
+
+    values = (t.function([n], statement), start, n)
+    *_, base, onward = t.conjuncts(script.instance("induction", *values).args[0])
+    if (
+        onward.op != "forall"
+        or -1 in sampling.signs(goal, t.substitute(shapes.difference(claim), {n: start}))
+        and claim.op != "=="
+    ):
+        raise Stuck
+    script.have(onward, step)
+    script.have(base)
+    script.use("induction", *values)
+    return conclude(script, statement)
+
+
+def inductions(goal: Goal) -> Iterator[Tactic]:
+    atoms = shapes.deep_atoms(goal.context, goal.context.gap(goal.formula))
+    for n in shapes.variables(goal.formula):
+        if n.op == "int" and any(
+            n in a.free and a.op in ("sum", "Gamma", "binomial", "exp", "pow") for a in atoms
+        ):
+            starts = [
+                b.value
+                for b in shapes.bounds(goal.context, n)
+                if b.side > 0 and not b.strict and t.is_integer(b.value)
+            ]
+            yield from (
+                partial(_induction, n=n, start=start)
+                for start in sorted(starts, key=lambda s: -len(s.free))[:1]
+            )
+
+
+def first_values_apart(goal: Goal) -> Iterator[Tactic]:
+    for n in shapes.variables(goal.formula):
+        low, high = constant_range(goal, n) if n.op == "int" and goal.depth < 6 else (None, None)
+        if low is not None and high is None:
+            yield from (partial(_after_first, n=n, low=low, count=count) for count in (1, 4, 24))
+
+
+def by_remainders(goal: Goal) -> Proof:
+    """Write n as c*q + r for each r, where the goal rounds n/c or raises a negative number to the power n."""
+    atoms = shapes.deep_atoms(goal.context, goal.context.gap(goal.formula))
+    for n in (v for v in shapes.variables(goal.formula) if v.op == "int"):
+        lines = [shapes.linear(po.of_term(a.args[0]), n) for a in atoms if a.op == "floor"]
+        slopes = [value for line in lines if line and (value := po.value(line[0])) is not None]
+        period = lcm(*(slope.denominator for slope in slopes))
+        if 1 < period <= 12:
+            q, script = goal.fresh(t.var("q", integer=True)), Script(goal.deeper())
+            facts = t.all_of(*(f for f in goal.context.facts if n in f.free and f.op in t.RELATIONS))
+            cases = [t.substitute(t.implies(facts, goal.formula), {n: q * period + r}) for r in range(period)]
+
+            def one(goal: Goal, r: int, n: Term = n, period: int = period) -> Proof:
+                whole = t.call("floor", n / period)
+                script = Script(goal)
+                script.have(t.rel(n, "==", whole * period + r), arithmetic)
+                claim = t.implies(facts, goal.formula)  # noqa: B023
+                script.have(
+                    claim,
+                    partial(
+                        rewritten,
+                        old=n,
+                        new=whole * period + r,
+                        rest=lambda g: generalised(g, {q: whole}, cases[r]),
+                    ),
+                )  # noqa: B023
+                return conclude(script, claim)
+
+            def from_(goal: Goal, r: int, n: Term = n, period: int = period) -> Proof:
+                if r == period - 1:
+                    return one(goal, r)
+                return goal.cases(
+                    t.rel(n, "<=", t.call("floor", n / period) * period + r),
+                    partial(one, r=r),
+                    partial(from_, r=r + 1),
+                )
+
+            return from_(script.goal, 0)
+    raise Stuck

@@ -1,0 +1,100 @@
+"""Establishing the signs that normal forms wait for: of variables, denominators, bases and arguments of log."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from knnproof.kernel import polynomials as po
+from knnproof.kernel.enclosure import rounded
+from knnproof.kernel.normal import OPAQUE
+from knnproof.kernel.polynomials import Poly
+from knnproof.language import terms as t
+from knnproof.language.terms import Term
+from knnproof.search import sampling, shapes
+from knnproof.search.goals import Goal, Script, Tactic
+from knnproof.search.smt import arithmetic
+
+
+def _doubts(goal: Goal, about: Term) -> Iterator[Poly]:
+    polys = [goal.context.gap(relation) for relation in shapes.relations(about)]
+    for atom in reversed(shapes.deep_atoms(goal.context, *polys)):
+        args = shapes.inner_polys(goal.context, atom)
+        if atom.op in ("var", "int"):
+            yield po.atom(atom)
+        elif atom.op == "binomial":
+            yield from (*args, po.minus(*args))
+        elif atom.op in ("min", "max"):
+            yield po.minus(*args)
+        elif atom.op == "abs" or (atom.value == OPAQUE and args):
+            yield from (po.of_term(base) for base, _ in po.factors(args[0])[1])
+            yield from args[: 2 if atom.op == "pow" and 0 in goal.context.sign(args[0]) else 1]
+        elif atom.op == "Gamma":
+            yield (
+                po.minus(args[0], po.constant(args[0][()].floor() * po.ONE[()])) if () in args[0] else args[0]
+            )
+    for binder in shapes.outside_binders(about):
+        if binder.op in ("integral", "sum"):
+            if not any(map(t.is_infinite, binder.args[2:])):
+                yield goal.normal(binder.args[3] - binder.args[2] + int(binder.op == "sum"))
+            yield from (goal.normal(end) for end in binder.args[2:] if not t.is_infinite(end))
+        if binder.op in t.BINDERS:
+            yield from (po.atom(variable) for variable in shapes.variables(binder))
+
+
+def guesses(goal: Goal, term: Term) -> list[Term]:
+    """Claims about the sign of a term that are worth trying and would be news, strongest first."""
+    possible = goal.context.sign(goal.normal(term))
+    seen = sampling.signs(goal, term) if shapes.is_scalar(term) else set()
+    claims = [
+        op for op in (">", "<", ">=", "<=") if seen <= t.RELATIONS[op] and not possible <= t.RELATIONS[op]
+    ]
+    claims = [op for op in claims if (possible & t.RELATIONS[op]) - {0} and (seen or op[0] == ">")]
+    return [t.rel(term, op, 0) for op in claims]
+
+
+def establish(script: Script, term: Term, tactic: Tactic, share: float = 0.3) -> bool:
+    """Try to learn the sign of a term."""
+    memory = script.goal.search.memory
+    if not term.free or len(script.goal.context.sign(script.goal.normal(term))) <= 1:
+        return False
+    key = ("sign", tactic, term, *shapes.connected(script.goal.context, term))
+    if key in memory:
+        return False
+    before = script.goal.search.cut_short
+    if any(script.try_have(claim, tactic, share) for claim in guesses(script.goal, term)):
+        return True
+    if script.goal.search.cut_short == before:
+        memory[key] = None
+    return False
+
+
+def project(script: Script) -> None:
+    """Give each variable the constant bounds that its bounds by other variables imply."""
+    goal = script.goal
+    for variable in shapes.variables(*shapes.connected(goal.context, goal.formula)) * 2:
+        found = shapes.bounds(script.goal.context, variable)
+        for bound in found:
+            if (
+                bound.value.free
+                and (end := script.goal.context.bounds(po.of_term(bound.value))[bound.side < 0]).is_finite()
+            ):
+                if (level := rounded(end, bound.side < 0, 10)) is not None:
+                    weak = shapes.Bound(t.num(level), bound.side, False)
+                    strict = bound.strict or script.goal.knows(bound.value, "!=", level)
+                    if not script.goal.context.decide(claim := weak.on(variable, strict)):
+                        script.try_have(claim, arithmetic, 0.1)
+
+
+def prepare(script: Script, tactic: Tactic = arithmetic, about: Term | None = None) -> None:
+    """Learn what signs can be learnt, until the normal form stops changing."""
+    tried: set[Term] = set()
+    while True:
+        goal = script.goal
+        doubts = dict.fromkeys(po.to_term(p) for p in _doubts(goal, about or goal.formula))
+        fresh = [doubt for doubt in doubts if doubt not in tried]
+        tried.update(fresh)
+        learnt = [
+            establish(script, doubt, arithmetic if doubt.op in ("var", "int") else tactic) for doubt in fresh
+        ]
+        if not any(learnt):
+            return

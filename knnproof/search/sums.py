@@ -1,0 +1,296 @@
+"""Sums and series: closed forms, the standard series, and comparison with integrals."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import partial
+
+from knnproof.kernel import polynomials as po
+from knnproof.kernel.analysis import in_range
+from knnproof.kernel.rules import Proof
+from knnproof.language import terms as t
+from knnproof.language.terms import Term
+from knnproof.search import averaging, guessing, limits, sampling, shapes
+from knnproof.search.algebra import conclude
+from knnproof.search.goals import Goal, Script, Stuck, Tactic, first, quick, rewritten, solve
+from knnproof.search.predicates import from_facts
+from knnproof.search.signs import establish, prepare
+from knnproof.search.smt import arithmetic
+
+#: Where in each step the integral that bounds a term starts: midpoints are sharpest, where they work.
+_SHIFTS = (Fraction(1), Fraction(0), Fraction(1, 2))
+_HEADS = (0, 1, 2, 4, 16, 100)
+
+
+def _termwise(goal: Goal) -> Proof:
+    return first(goal, [quick, *averaging.moves(goal, solve)])
+
+
+class Sum:
+    """A sum with an index of its own, and ways of adding facts about it to a script."""
+
+    def __init__(self, script: Script, term: Term) -> None:
+        self.script, self.term = script, term
+        self.j = t.fresh(term.args[0], script.goal.context.free | script.goal.formula.free | term.free)
+        self.x = t.fresh(t.var("x"), script.goal.context.free | script.goal.formula.free | term.free)
+        self.body, (self.low, self.high) = t.substitute(term.args[1], {term.args[0]: self.j}), term.args[2:]
+        self.function, self.infinite = t.function([self.j], self.body), self.high is t.INFINITY
+        if not t.is_integer(self.low) or not (self.infinite or t.is_integer(self.high)):
+            raise Stuck
+
+    def over(self, low: Term, high: Term, body: Term | None = None) -> Term:
+        return t.call("sum", self.j, body or self.body, low, high)
+
+    def inside(self, variable: Term, low: Term | None = None) -> Goal:
+        body = t.substitute(self.body, {self.j: variable})
+        facts = in_range(self.over(low or self.low, self.high), variable)
+        script = Script(self.script.goal.given(facts).of(t.rel(body, "==", variable)))
+        prepare(script, quick)
+        return script.goal
+
+    def value(self) -> Term:
+        """Add that the sum is finite and equal to the term returned."""
+        return self.script.one_of([self.standard, self._telescoped])
+
+    def standard(self) -> Term:
+        """The binomial theorem, the exponential series or Basel's, up to a factor and their first terms."""
+        j, script, inside = self.j, self.script, self.inside(self.j)
+        ratio = t.substitute(self.body, {j: j + 1}) / self.body
+        away = inside.given(
+            t.all_of(
+                *(
+                    t.rel(b, ">", 0)
+                    for s in t.subterms(self.body)
+                    if s.op == "pow" and j in s.args[1].free
+                    for b in s.args[:1]
+                    if not inside.knows(b, "<", 0)
+                )
+            )
+        )
+        values: list[Term] = []
+        if not self.infinite:
+            away = away.given(t.rel(j, "<", self.high))
+            rest = [
+                s.args[0]
+                for s in t.subterms(self.body)
+                if s.op == "pow" and not inside.normal(s.args[1] + j - self.high)
+            ]
+            other = rest[0] if rest else t.ONE
+            name, values = (
+                "binomial_theorem",
+                [away.tidy(ratio * (j + 1) / (self.high - j) * other), other, self.high],
+            )
+        elif any(sub.op in ("factorial", "Gamma") for sub in t.subterms(self.body)):
+            name, values = "exp_series", [away.tidy(ratio * (j + 1))]
+        else:
+            name = "basel"
+        if any(j in value.free for value in values):
+            raise Stuck
+        known, total = t.conjuncts(
+            script.instance(name, *values).args[-1]
+            if name == "binomial_theorem"
+            else script.instance(name, *values)
+        )[-1].args
+        model = Sum(script, known)
+        factor, skipped = (
+            away.tidy(self.body / t.substitute(model.body, {model.j: j})),
+            po.value(inside.normal(self.low - model.low)),
+        )
+        if j in factor.free or skipped is None or not 0 <= skipped < 20:
+            raise Stuck
+        script.use(name, *values)
+        tail = model.over(self.low, self.high)
+        if skipped and self.infinite:
+            script.use("series_tail", model.function, model.low, self.low - 1)
+        elif skipped:
+            script.use("split_sum", model.function, model.low, self.low - 1, self.high)
+        if self.infinite:
+            script.use("series_multiple", self.function, model.function, factor, self.low)
+        else:
+            script.have(t.rel(self.term, "==", factor * tail), _termwise)
+        return factor * (total - model.over(model.low, self.low - 1))
+
+    def _telescoped(self) -> Term:
+        found = guessing.antidifference(self.inside(self.j), self.body, self.j)
+        if found is None:
+            raise Stuck
+        if not self.infinite:
+            return self._between(found, self.low, "==")
+        side = sampling.side(self.inside(self.j), self.body)
+        for relation in ("<=", ">="):
+            bound = self._between(found, self.low, relation, side)
+        return bound
+
+    def _between(self, primitive: Term, low: Term, relation: str, side: int = 1) -> Term:
+        """Compare the sum from `low` on with the total change of `primitive`, and return that change."""
+        j, script, part = self.j, self.script, self.over(low, self.high)
+        if not self.infinite:
+            steps, change = script.use("telescope", t.function([j], primitive), low, self.high).args
+            script.have(t.rel(part, relation, steps), _termwise)
+            return change
+        limit = limits.establish(script, t.function([self.x], t.substitute(primitive, {j: t.ONE / self.x})))
+        rest = (limit - primitive) * side
+        if (relation == "<=") == (side > 0):
+            script.use("series_below", self.function, t.function([j], rest), low)
+        else:
+            real = t.function([self.x], t.substitute(rest, {j: self.x}))
+            if script.goal.normal(
+                limits.establish(script, t.function([self.x], t.substitute(rest, {j: t.ONE / self.x})))
+            ):
+                raise Stuck
+            script.use("series_above", self.function, real, side, low)
+        return t.substitute(limit - primitive, {j: low})
+
+    def comparisons(self, relation: str) -> Iterator[tuple[int, Term, Term]]:
+        """Candidates (terms kept exact, primitive, resulting bound) from the antiderivative of the summand."""
+        goal, j, x = self.script.goal, self.j, self.x
+        found = guessing.antiderivative(self.inside(x, self.low + 1), t.substitute(self.body, {j: x}), x)
+        for head in _HEADS if found is not None else ():
+            start = goal.tidy(self.low + head)
+            if not self.infinite and -1 in sampling.signs(goal, self.high - start + 1):
+                return
+            for shift in _SHIFTS:
+                assert found is not None
+                primitive = t.substitute(found, {x: j - shift})
+                slack = t.substitute(primitive, {j: j + 1}) - primitive - self.body
+                gaps = sampling.values(self.inside(j, start), slack * (1 if relation == "<=" else -1))
+                end = t.num(10**60) if self.infinite else self.high + 1
+                change = t.substitute(primitive, {j: end}) - t.substitute(primitive, {j: start})
+                if all(gap.is_finite() and not gap < 0 for gap in gaps):
+                    yield head, primitive, self.over(self.low, start - 1) + change
+
+    def bound(self, relation: str, head: int, primitive: Term) -> Term:
+        """Add a comparison of the sum with the term returned."""
+        script, start = self.script, self.script.goal.tidy(self.low + head)
+        side = sampling.side(self.inside(self.j, start), self.body)
+        change = self._between(primitive, start, relation, side)
+        if head and self.infinite:
+            script.use("split_series", self.function, self.low, start - 1)
+        elif head:
+            script.use("split_sum", self.function, self.low, start - 1, self.high)
+        return self.over(self.low, script.goal.tidy(start - 1)) + change if head else change
+
+    def geometric(self) -> None:
+        """Add that a series is finite, by a geometric series or by that of 1/j^2 above it."""
+        j, script = self.j, self.script
+
+        def below(start: Term, tail: Term) -> None:
+            script.use("series_below", self.function, t.function([j], tail), start)
+            if start is not self.low:
+                script.use("split_series", self.function, self.low, start - 1)
+
+        size = t.call("abs", self.body)
+        starts = [self.low, *(script.goal.tidy(self.low + n) for n in (2, 8))]
+        tails = [size * 2, size * 16, size * j * 4] + [t.num(4) / j, t.num(64) / j]
+        script.one_of([partial(below, start, tail) for start in starts for tail in tails])
+
+
+def _diverges(series: Sum) -> None:
+    side = sampling.side(series.inside(series.j, series.low + 100), series.body)
+    series.script.use("series_diverges", series.function, side * 2**10, 2**10, series.low)
+
+
+def convergence(goal: Goal) -> Proof:
+    def by(way: str) -> Tactic:
+        def tactic(goal: Goal) -> Proof:
+            script = Script(goal.deeper())
+            series = Sum(script, goal.formula.args[0])
+            if way == "comparison":
+                relation = "<=" if sampling.side(series.inside(series.j), series.body) > 0 else ">="
+                script.one_of(
+                    partial(series.bound, relation, *found[:2]) for found in series.comparisons(relation)
+                )
+            else:
+                {
+                    "diverges": _diverges,
+                    "standard": Sum.standard,
+                    "value": Sum.value,
+                    "geometric": Sum.geometric,
+                }[way](series)
+            return script.close(from_facts)
+
+        return tactic
+
+    ways = ["diverges"] if goal.formula.op == "diverges" else ["standard", "comparison", "value", "geometric"]
+    return first(goal, map(by, ways))
+
+
+def _evaluated(goal: Goal, term: Term) -> Proof:
+    script = Script(goal)
+    series = Sum(script, term)
+    if not series.infinite and not goal.knows(series.high - series.low + 1, ">=", 0):
+        establish(script, series.high - series.low + 1, quick)
+        if not script.goal.knows(series.high - series.low + 1, ">=", 0):
+            return goal.deeper().cases(
+                t.rel(series.high, ">=", series.low), solve, partial(_empty, term=term)
+            )
+    value = series.value()
+    return script.close(partial(rewritten, old=term, new=value, equal=arithmetic))
+
+
+def _empty(goal: Goal, term: Term) -> Proof:
+    script = Script(goal)
+    script.use("empty_sum", Sum(script, term).function, *term.args[2:])
+    return script.close(partial(rewritten, old=term, new=t.ZERO, equal=arithmetic))
+
+
+def _direction(goal: Goal, term: Term) -> str:
+    """Which bound on the sum would serve the goal."""
+    hole = goal.fresh(t.var("h"))
+    line = shapes.linear(goal.normal(t.replace(shapes.difference(goal.formula), term, hole)), hole)
+    if (
+        goal.formula.op in ("==", "!=")
+        or line is None
+        or not (side := sampling.side(goal, po.to_term(line[0])))
+    ):
+        raise Stuck
+    return "<=" if side < 0 else ">="
+
+
+def _replaced(script: Script, term: Term, relation: str, bound: Term) -> Proof:
+    link, stronger = t.rel(term, relation, bound), t.replace(script.goal.formula, term, bound)
+    script.have(link, arithmetic)
+    script.have(stronger)
+    return conclude(script, link, stronger)
+
+
+def _compared(goal: Goal, term: Term) -> Proof:
+    relation = _direction(goal, term)
+
+    def using(goal: Goal, head: int, primitive: Term) -> Proof:
+        script = Script(goal.deeper())
+        return _replaced(script, term, relation, Sum(script, term).bound(relation, head, primitive))
+
+    def serves(bound: Term) -> bool:
+        gaps = sampling.values(goal, t.replace(shapes.difference(goal.formula), term, bound))
+        return all(gap.is_finite() and not gap < 0 for gap in gaps)
+
+    found = Sum(Script(goal), term).comparisons(relation)
+    return first(
+        goal,
+        (partial(using, head=head, primitive=primitive) for head, primitive, bound in found if serves(bound)),
+    )
+
+
+def _completed(goal: Goal, term: Term) -> Proof:
+    """A finite sum of terms that are not negative is at most the whole series."""
+    script = Script(goal.deeper())
+    series = Sum(script, term)
+    whole = series.over(series.low, t.INFINITY)
+    if (
+        series.infinite
+        or _direction(goal, term) != "<="
+        or -1 in sampling.signs(goal, t.replace(shapes.difference(goal.formula), term, whole))
+    ):
+        raise Stuck
+    script.use("partial_sum", series.function, series.low, series.high)
+    return _replaced(script, term, "<=", whole)
+
+
+def moves(goal: Goal, cheap: bool) -> Iterator[Tactic]:
+    for term in (sub for sub in shapes.outside_binders(goal.formula) if sub.op == "sum"):
+        if any(atom.op == "sum" for atom in po.atoms(goal.normal(term))):
+            yield from (
+                partial(move, term=term) for move in ((_compared,) if cheap else (_evaluated, _completed))
+            )
