@@ -1,0 +1,1 @@
+"""What the terms of a derivation come to in a concrete model."""
