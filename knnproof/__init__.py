@@ -11,6 +11,10 @@ from typing import Any
 from knnproof.errors import InputError
 
 _HOMES: dict[str, str] = {
+    "audit": "knnproof.checking.documents",
+    "check": "knnproof.checking.documents",
+    "replay": "knnproof.checking.certificate_files",
+    "prove": "knnproof.checking.claims",
     "mimic": "knnproof.neighbours.mimicking",
     "nearest": "knnproof.neighbours.rho_search",
     "vote": "knnproof.neighbours.voting",
@@ -20,6 +24,7 @@ _HOMES: dict[str, str] = {
     "Model": "knnproof.models.model",
     "FiniteModel": "knnproof.models.finite",
     "load_model": "knnproof.models.arguments",
+    "model_conditions": "knnproof.models.conditions",
 }
 
 __all__ = ["InputError", *_HOMES]

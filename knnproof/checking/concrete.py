@@ -1,0 +1,182 @@
+"""Lines about probabilities in concrete models: whether a model meets the hypotheses, and a line's sides there."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import reduce
+
+from knnproof.kernel.analysis import defined
+from knnproof.kernel.context import Context
+from knnproof.language import terms as t
+from knnproof.language.document import Entry, Model
+from knnproof.language.terms import Symbol, Term
+from knnproof.models.semantics.interpretation import Interpretation, Values, as_term, rational
+from knnproof.models.semantics.sweep import Unsupported
+
+MAX_STEPS = 400_000
+_ROUND = [
+    Fraction(n, d)
+    for n, d in ((1, 2), (1, 1), (2, 1), (1, 4), (3, 4), (3, 1), (1, 10), (10, 1), (0, 1), (-1, 1))
+]
+
+
+def _for_all(variables: Iterable[Term], formula: Term) -> Term:
+    return reduce(lambda inner, variable: t.forall(variable, inner), variables, formula)
+
+
+def as_formula(condition: Entry) -> Term:
+    if any(isinstance(p, Symbol) or p.op == "source" for p in condition.parameters):
+        return t.call("diverges", t.ONE)  # No model can settle this, as none can a claim about all functions.
+    variables = [p for p in condition.parameters if isinstance(p, Term)]
+    return _for_all(variables, t.implies(condition.condition, condition.body))
+
+
+def _decided(comparison: Term) -> bool | None:
+    context = Context()
+    return context.decide(comparison) if context.decide(defined(comparison)) else None
+
+
+@dataclass(frozen=True)
+class Case:
+    """A model with values for the variables and sources that it leaves free."""
+
+    world: World
+    values: Values
+
+    def reduced(self, formula: Term, steps: int = MAX_STEPS) -> Term:
+        """The formula about numbers that a relation comes to."""
+        if formula.op in t.CONNECTIVES:
+            return formula.with_args(map(self.reduced, formula.args))
+        meaning = self.world.fresh(steps)
+        if formula.op not in t.RELATIONS:
+            return t.TRUE if meaning.truth(formula, self.values) else t.FALSE
+        return formula.with_args(as_term(meaning.value(side, self.values)) for side in formula.args)
+
+    def numbers(self) -> dict[Term, Fraction]:
+        given = {v: self.world.fresh().value(v, {}) for v in self.world.model.values if isinstance(v, Term)}
+        found = {v: as_term(value) for v, value in (given | dict(self.values)).items() if v.op != "source"}
+        return {variable: term.value for variable, term in found.items() if term.op == "num"}
+
+    def draws(self) -> dict[str, tuple[Fraction, ...]]:
+        return {
+            str(s): tuple(as_term(c).value for c in drawn)
+            for s, drawn in self.values.items()
+            if s.op == "source"
+        }
+
+    def __str__(self) -> str:
+        shown = {
+            str(v): ", ".join(map(str, value)) if isinstance(value, tuple) else value
+            for v, value in self.values.items()
+        }
+        return ", ".join(
+            [f"model {self.world.model.name}", *(f"{name} = {value}" for name, value in shown.items())]
+        )
+
+
+class World:
+    """A model in which all the variables of the hypotheses have values."""
+
+    def __init__(self, model: Model, standing: Sequence[Term]) -> None:
+        self.model, self._meaning = model, Interpretation(model, _decided)
+        self._meaning.sizes = {
+            f.args[0].value: f.args[1] for f in standing if f.args[:1] and f.args[0].op == "size"
+        }
+        self._met: dict[Term, bool] = {}
+
+    def fresh(self, steps: int = MAX_STEPS) -> Interpretation:
+        self._meaning.steps_left = steps
+        return self._meaning
+
+    def meets(self, formula: Term) -> bool:
+        """Whether a formula is known to hold here, at all values of the sources."""
+        if formula not in self._met:
+            sources = [v for v in t.ordered(formula.free) if v.op == "source"]
+            is_range = formula.op == "<=" and any(
+                side.op == "source" for side in formula.args
+            )  # Of an index.
+            try:
+                self._met[formula] = is_range or self.fresh().truth(_for_all(sources, formula), {})
+            except (Unsupported, RecursionError):
+                self._met[formula] = False
+        return self._met[formula]
+
+    def cases(self, about: Term, condition: Term, count: int) -> Iterator[Case]:
+        """Values of the free variables and sources at which the condition holds."""
+        free = [v for v in t.ordered(about.free | condition.free) if v not in self.model.values]
+        chance, seen = random.Random(0), set()
+        pools = [
+            list(self.fresh().outcomes(v))
+            if v.op == "source"
+            else [rational(q) for q in _ROUND if v.op != "int" or q.denominator == 1]
+            for v in free
+        ]
+        for _ in range(12 * count):
+            picks = tuple(chance.randrange(len(pool)) for pool in pools)
+            if picks not in seen and count:
+                seen.add(picks)
+                values = {v: pool[pick] for v, pool, pick in zip(free, pools, picks, strict=True)}
+                if self.fresh().truth(condition, values):
+                    count -= 1
+                    yield Case(self, values)
+
+
+def _declared_ranges(model: Model, fixed: Model) -> list[Term]:
+    """That the model's own formulas give values of the declared kind."""
+    found = []
+    for name in model.values:
+        if isinstance(name, Term):
+            found += [t.call("integer", name)] * (name.op == "int")
+        elif name not in fixed.values:
+            variables = [t.var(f"argument#{n}") for n, _ in enumerate(name.takes)]
+            value = name(*variables)
+            parts = [
+                t.rel(value, op, end) for op, end in ((">=", name.low), ("<=", name.high)) if end is not None
+            ]
+            found.append(
+                _for_all(variables, t.all_of(*parts, *[t.call("integer", value)] * (name.gives == "integer")))
+            )
+    return found
+
+
+def _cost(model: Model) -> tuple[int, int]:
+    return sum(law.interval is not None for law in model.laws.values()), len(model.meets)
+
+
+class Worlds:
+    """The models of a document, each tried with round values for the variables that it leaves open."""
+
+    def __init__(self, models: Iterable[Model], fixed: Model) -> None:
+        self.models, self.fixed = list(models), fixed
+        self._worlds: dict[tuple[object, ...], World] = {}
+
+    def meeting(
+        self, standing: Sequence[Term], conditions: Iterable[Entry], about: Term, tries: int
+    ) -> Iterator[World]:
+        """With one try only, models are taken from the simplest up; else the file's own come first."""
+        conditions = list(conditions)
+        for model in sorted(self.models, key=_cost) if tries == 1 else self.models:
+            formulas = [*standing, *(as_formula(condition) for condition in (*conditions, *model.meets))]
+            unset = t.ordered(
+                {v for f in formulas for v in f.free if v.op in ("var", "int") and v not in model.values}
+            )
+            chance = random.Random(0)
+            found = 0
+            for _ in range(20 * tries if unset else 1):
+                values = [
+                    chance.choice([q for q in _ROUND[:8] if v.op == "var" or q.denominator == 1])
+                    for v in unset
+                ]
+                key = (model, *unset, *values, *standing)
+                if key not in self._worlds:
+                    completed = {**model.values, **{v: t.num(q) for v, q in zip(unset, values, strict=True)}}
+                    self._worlds[key] = World(replace(model, values=completed), standing)
+                world = self._worlds[key]
+                if all(map(world.meets, [*formulas, *_declared_ranges(world.model, self.fixed)])):
+                    yield world
+                    found += 1
+                    if found == tries or about.free.isdisjoint(unset):
+                        break

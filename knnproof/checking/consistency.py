@@ -1,0 +1,69 @@
+"""Refusing hypotheses that contradict each other, since anything would follow from them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from knnproof.checking import obligations
+from knnproof.checking.decision import Question
+from knnproof.kernel.budget import limited
+from knnproof.kernel.context import Context
+from knnproof.kernel.rules import Rejected, instance
+from knnproof.language import terms as t
+from knnproof.language.document import Entry, Hint
+from knnproof.language.terms import Term
+from knnproof.search import sampling, shapes
+from knnproof.search.goals import Goal, attempt
+from knnproof.search.smt import arithmetic
+from knnproof.search.strategy import new_search
+
+_TRIED_AT = (Fraction(1), Fraction(0), Fraction(1, 2), Fraction(2), Fraction(-1))
+
+
+def _has_a_point(facts: Sequence[Term]) -> bool:
+    """Whether sampling meets facts about numbers. It is only a reason to look no further."""
+    whole = t.all_of(*facts)
+    if (
+        not shapes.is_scalar(whole)
+        or not all(fact.free for fact in facts)
+        or any(s.op in t.BINDERS for s in t.subterms(whole))
+    ):
+        return not facts
+    context = Context().assume(obligations.meant(whole))
+    return sampling.has_point(context, whole)
+
+
+def instances(condition: Entry) -> list[Term]:
+    """A condition as it stands, or at a few round values of its parameters."""
+    statement, found = obligations.statement_of(condition), []
+    for value in _TRIED_AT if condition.parameters else _TRIED_AT[:1]:
+        try:
+            found.append(instance(statement, (t.num(value),) * len(condition.parameters)))
+        except Rejected:
+            continue
+    return found
+
+
+def contradict(facts: Sequence[Term], hints: Sequence[Hint] = ()) -> bool:
+    """Whether the facts are shown not to hold together. `hints` are facts of the library that may help."""
+    plain = [fact for fact in facts if not any(side.op in ("size", "source") for side in fact.args)]
+    lengths = [t.rel(fact.args[1], ">=", 1) for fact in facts if fact.args[:1] and fact.args[0].op == "size"]
+    with limited(60_000):
+        if _has_a_point([*plain, *lengths]):
+            return False
+        root = obligations.root_context(tuple(facts))
+        goal = Goal(new_search(obligations.trusted()), root, t.FALSE)
+        if attempt(goal, lambda goal: arithmetic(goal, root.facts), 0.3):
+            return True
+        for fact in reversed(plain):
+            others = tuple(other for other in facts if other is not fact)
+            if fact.op in t.RELATIONS and not _has_a_point(
+                [fact, *shapes.linked([o for o in plain if o is not fact], fact)]
+            ):
+                opposite = Question(
+                    t.negation(fact), standing=others, hints=hints, root=obligations.root_context(others)
+                )
+                if opposite.proof(8_000):
+                    return True
+    return False

@@ -1,0 +1,168 @@
+"""Deciding one relation: the search and the hunt take turns, and the kernel has the last word."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+
+from knnproof.checking import obligations
+from knnproof.checking.certificates import Certificate
+from knnproof.checking.results import Verdict
+from knnproof.kernel import polynomials as po
+from knnproof.kernel.analysis import defined
+from knnproof.kernel.budget import limited
+from knnproof.kernel.context import Context
+from knnproof.kernel.rules import Proof, Rejected, Statement
+from knnproof.language import terms as t
+from knnproof.language.document import Hint, Parameter
+from knnproof.language.terms import Term
+from knnproof.search import shapes
+from knnproof.search.goals import Goal, Tactic, attempt, quick, solve
+from knnproof.search.hunt import Hunt, Witness
+from knnproof.search.lines import Obstacles, prove_line
+from knnproof.search.strategy import new_search
+
+#: The work allowed to each turn of the search, and the effort of the hunt that comes before it.
+TURNS = ((12_000, 0), (60_000, 1), (300_000, 2), (1_500_000, 3), (6_000_000, 4))
+WITNESS_WORK = 150_000
+MAX_CANDIDATES = 6
+
+
+@dataclass
+class Question:
+    """Whether `claim` holds where `given` does, in a `root` context made of the `standing` facts."""
+
+    claim: Term
+    given: Term = t.TRUE
+    parameters: tuple[Parameter, ...] = ()
+    standing: tuple[Term, ...] = ()
+    hints: Sequence[Hint] = ()
+    root: Context = field(default_factory=Context)
+
+    def __post_init__(self) -> None:
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), obligations.RECURSION_LIMIT))
+        self.lemmas: dict[str, Statement] = {
+            h.entry.id: obligations.statement_of(h.entry) for h in self.hints
+        }
+        self.search = new_search({**self.lemmas, **obligations.trusted()})
+        self.obstacles = Obstacles()
+        self.is_scalar = shapes.is_scalar(t.all_of(self.claim, self.given))
+
+    def verdict(self, status: str, **details: object) -> Verdict:
+        return Verdict(status, self.claim, self.given, **details)  # type: ignore[arg-type]
+
+    def _found(self, root: Context, formula: Term, tactic: Tactic, work: float) -> Proof | None:
+        with limited(work):
+            try:
+                return attempt(Goal(self.search, root, formula), tactic)
+            except RecursionError:
+                return None
+        self.search.cut_short += 1
+        return None
+
+    def proof(self, work: float) -> Verdict | None:
+        plain = self.is_scalar and all(hint.entry.role == "fact" for hint in self.hints)
+        tactic: Tactic = solve if plain else lambda goal: prove_line(goal, self.hints, self.obstacles)
+        found = self._found(
+            self.root, obligations.for_status("proved", self.given, self.claim, {}), tactic, work
+        )
+        if found is None:
+            return None
+        certificate = Certificate(
+            "proved", self.claim, self.given, found, {}, self.parameters, self.standing, self.lemmas
+        )
+        try:
+            uses = certificate.replay(self.root).uses
+        except (Rejected, po.TooLarge) as error:
+            self.obstacles.hints[""] = f"the kernel did not accept the proof that was found: {error}"
+            return None
+        return self.verdict("proved", certificate=certificate, uses=uses)
+
+    def counterexample(self, status: str, claim: Term, given: Term, witness: Witness) -> Certificate | None:
+        """A certificate that the claim is false, or undefined, at a point where `given` holds."""
+        values = {variable: t.num(value) for variable, value in witness.items()}
+        try:
+            goal, root = obligations.for_status(status, given, claim, values), Context()
+            if found := self._found(root, goal, solve, WITNESS_WORK):
+                certificate = Certificate(status, claim, given, found, values)
+                certificate.replay(root)
+                return certificate
+        except (Rejected, po.TooLarge):
+            pass
+        return None
+
+    @cached_property
+    def domain(self) -> Term:
+        """The conditions on the variables of a claim about numbers. An index only needs a length of 1 or more."""
+        lengths = [
+            t.rel(fact.args[1], ">=", 1)
+            for fact in self.standing
+            if fact.args[:1] and fact.args[0].op == "size"
+        ]
+        facts = [fact for fact in (*self.standing, *lengths) if shapes.is_scalar(fact)]
+        return t.all_of(*shapes.linked(facts, t.all_of(self.claim, self.given)), self.given)
+
+    @cached_property
+    def _hunts(self) -> list[tuple[str, Hunt]]:
+        """First for a point with no value, unless there plainly is none; then for a false one."""
+        facts = t.conjuncts(obligations.meant(self.domain))
+        facts = [fact for fact in facts if not shapes.predicates_in(fact)]
+        context = Context().assume(t.all_of(*facts))
+        needs = [part for part in t.conjuncts(defined(self.claim)) if not shapes.predicates_in(part)]
+        doubtful = [part for part in needs if not self._found(context, part, quick, 3_000)]
+        rest = t.all_of(*(t.rel(v, "==", v) for v in shapes.variables(self.claim)))
+        hunts = (
+            [("undefined", Hunt(context, [*facts, *t.conjuncts(rest)], t.all_of(*doubtful)))]
+            if doubtful
+            else []
+        )
+        return [*hunts, ("refuted", Hunt(context, facts, self.claim))]
+
+    def _candidates(self, effort: int) -> Iterator[tuple[str, Witness]]:
+        for status, hunt in self._hunts:
+            yield from (
+                (status, witness)
+                for witness, _ in zip(hunt.rounds(effort), range(MAX_CANDIDATES), strict=False)
+            )
+        hunt = self._hunts[-1][1]
+        if effort == 1 and hunt.costly:  # No sampling shows that an integral diverges: try round points.
+            yield from (("undefined", witness) for witness in hunt.round_points(MAX_CANDIDATES))
+
+    def refutation(self, effort: int) -> Verdict | None:
+        try:
+            for status, witness in self._candidates(effort):
+                for attempted in [status] + ["undefined"] * (
+                    status == "refuted" and self._hunts[-1][1].costly
+                ):
+                    if certificate := self.counterexample(attempted, self.claim, self.domain, witness):
+                        return self.verdict(attempted, witness=named(witness), certificate=certificate)
+        except (po.TooLarge, RecursionError):
+            pass
+        return None
+
+    def decide(self, turns: int, doubt_first: bool = True) -> Verdict:
+        """Take up to so many turns. Without `doubt_first`, the first hunt waits for the first search."""
+        for turn, (work, effort) in enumerate(TURNS[:turns]):
+            if self.is_scalar and (turn or doubt_first) and (verdict := self.refutation(effort)) is not None:
+                return verdict
+            before = self.search.cut_short
+            if (turn == 0 or worth_more) and (verdict := self.proof(work)) is not None:
+                return verdict
+            worth_more: bool = self.search.cut_short != before
+        return self.verdict("undecided", reason=self.left_over())
+
+    def left_over(self) -> str:
+        named_hints = ["", *(hint.entry.name for hint in self.hints if hint.entry.role != "fact")]
+        blocked = [n for n in named_hints if n in self.obstacles.hints and n not in self.obstacles.applied]
+        reasons = [f"{name}: {self.obstacles.hints[name]}".removeprefix(": ") for name in blocked]
+        left = self.obstacles.left
+        return "; ".join(reasons) or (
+            f"left to show: {left}" if left else "no proof and no counterexample was found"
+        )
+
+
+def named(witness: Mapping[Term, Fraction]) -> dict[str, Fraction]:
+    return dict(sorted((str(variable), value) for variable, value in witness.items()))

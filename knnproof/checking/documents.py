@@ -1,0 +1,211 @@
+"""Checking derivation files: every line on its own, then the claims in the order in which they rest on each other."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from knnproof.checking import consistency
+from knnproof.checking.lines import Checked, Job, facts_of, model_for
+from knnproof.checking.loading import Loader, shipped
+from knnproof.checking.results import Claim, Report, Result, Step, worst
+from knnproof.checking.workers import run_all
+from knnproof.errors import InputError
+from knnproof.language import terms as t
+from knnproof.language.document import CHECKED, TRUSTED, Document, Entry, Line, closure
+from knnproof.language.terms import Term
+
+PAPERS = ("knn-rates", "mimicking")
+LINES_IN_A_JOB = 12
+
+
+class Unsound(Exception):
+    """The kernel has certified both a line and a counterexample to it. This is a fault in knnproof."""
+
+
+def audit() -> Report:
+    """Check both papers' derivations, from scratch."""
+    loader = Loader()
+    documents = [loader.load(path) for path in shipped(*PAPERS)]
+    return check_documents([document for document in documents if _stated(document)])
+
+
+def check(*paths: str | Path) -> Report:
+    """Check derivation files, with those claims of other files that they use."""
+    loader = Loader()
+    documents = list(dict.fromkeys(loader.load(path) for path in paths))
+    for document in documents:
+        if not _stated(document):
+            raise InputError("there is nothing to check: no claim stands in a ```chain block", document.path)
+    return check_documents(documents)
+
+
+def _stated(document: Document) -> list[Entry]:
+    return [entry for entry in document.entries if entry.role in (*CHECKED, "cite", "informal")]
+
+
+def _homes(documents: Iterable[Document]) -> dict[Entry, Document]:
+    found: dict[Document, None] = {}
+    waiting = list(documents)
+    while waiting:
+        if (document := waiting.pop()) not in found:
+            found[document] = None
+            waiting += document.uses
+    return {entry: document for document in found for entry in document.entries}
+
+
+def _refuse_contradictions(document: Document) -> None:
+    assumed = [fact for condition in document.assumed for fact in consistency.instances(condition)]
+    hypotheses, hints = [*document.standing, *assumed], facts_of(document)
+    if consistency.contradict(hypotheses, hints):
+        places = [
+            part.place.line
+            for part in document.parts
+            if not isinstance(part, str)
+            and part.text.lower().lstrip().startswith(("assume", "real", "integer"))
+        ]
+        raise InputError(
+            "the hypotheses contradict each other",
+            document.path,
+            max(places, key=lambda n: n or 0, default=None),
+        )
+
+
+def check_documents(
+    documents: Sequence[Document], only: Sequence[Entry] = (), evidence: bool = True
+) -> Report:
+    """With `only`, just those claims and what they rest on."""
+    homes = _homes(documents)
+    shown = {
+        document: [e for e in (*_stated(document), *document.results) if not only or e in only]
+        for document in documents
+    }
+    entries = closure(*(entry for listed in shown.values() for entry in listed))
+    jobs: list[Job] = []
+    for entry in (entry for entry in entries if entry.role in CHECKED):
+        home = homes[entry]
+        for line in entry.lines:
+            if not jobs or jobs[-1].document is not home or len(jobs[-1].lines) == LINES_IN_A_JOB:
+                jobs.append(Job(home, evidence and home in documents))
+            if home in documents and not only or not line.printed:
+                jobs[-1].lines.append((entry, line))
+
+    def survey(document: Document) -> str:
+        """The name of a model of the hypotheses. Without one they may be contradictory."""
+        model = model_for(document)
+        if not model:
+            _refuse_contradictions(document)
+        return model
+
+    surveyed = list(dict.fromkeys([*documents, *(job.document for job in jobs)]))
+    answers = run_all(
+        [*(lambda d=d: survey(d) for d in surveyed), *(job.run for job in jobs)], parallel=len(jobs) > 2
+    )  # type: ignore[misc]
+    models = dict(zip(surveyed, answers, strict=False))
+    checked = {
+        line: found
+        for job, answer in zip(jobs, answers[len(surveyed) :], strict=True)
+        for (_, line), found in zip(job.lines, answer, strict=True)
+    }
+    claims: dict[str, Claim] = {}
+    by_id = {entry.id: entry for entry in homes}
+    for entry in entries:
+        if entry.role not in (*TRUSTED, "condition"):
+            claims[entry.id] = _assembled(entry, checked, claims, by_id)
+    return Report(
+        tuple(
+            _result(document, list(dict.fromkeys(shown[document])), claims, models[document])
+            for document in documents
+        )
+    )
+
+
+def _result(document: Document, entries: list[Entry], claims: dict[str, Claim], model: str) -> Result:
+    about = [claims[entry.id] for entry in document.results or entries if entry in entries]
+    rests_on = _sorted(item for claim in about for item in claim.rests_on)
+    own = tuple(claims[entry.id] for entry in entries)
+    status, names = worst(claim.status for claim in about), tuple(claim.name for claim in about)
+    return Result(
+        document.id,
+        document.path,
+        document.title or document.id,
+        status,
+        names,
+        own,
+        rests_on,
+        model,
+        document,
+    )
+
+
+def _sorted(items: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted(set(items)))
+
+
+def _grounds(
+    entry: Entry, uses: Iterable[str], claims: dict[str, Claim], by_id: dict[str, Entry]
+) -> list[str]:
+    kinds = {"condition": "hypothesis", **dict.fromkeys(TRUSTED, "trusted")}
+    found = [
+        f"hypothesis: {fact}"
+        for fact in entry.standing
+        if not any(side.op in ("size", "source") for side in fact.args)
+    ]
+    for used in uses:
+        found += (
+            claims[used].rests_on if used in claims else [f"{kinds[by_id[used].role]}: {by_id[used].name}"]
+        )
+    return found
+
+
+def _assembled(
+    entry: Entry, checked: dict[Line, Checked], claims: dict[str, Claim], by_id: dict[str, Entry]
+) -> Claim:
+    place = entry.place.line or 0
+    if entry.role == "informal":
+        return Claim(entry.name, place, entry.text, "informal", "informal", note=entry.note)
+    statement = f"{entry.body}" + (f"  if {entry.condition}" if entry.condition is not t.TRUE else "")
+    if entry.role == "cite":
+        return Claim(
+            entry.name, place, statement, "cited", "cited", (), (f"cited: {entry.name}",), entry.note
+        )
+    steps, grounds = [], []
+    for line in (line for line in entry.lines if line in checked):
+        verdict, evidence = checked[line]
+        status, reason = verdict.status, verdict.reason
+        for used in (claims[name] for name in sorted(verdict.uses) if name in claims):
+            if used.status == "cited":
+                status = worst([status, "cited"])
+            elif used.status != "proved":
+                status, reason = "undecided", f"it follows from {used.name}, which is {used.status}"
+        if evidence.contradicted and status == "proved":
+            raise Unsound(f"{entry.id}: {line.text} was proved, but it fails at {evidence.where}")
+        expected = "refuted" if line.printed else CHECKED[entry.role]
+        hints = tuple(hint.entry.name for hint in line.hints)
+        note = line.note or (entry.note if entry.role == "refute" else "")
+        steps.append(
+            Step(
+                entry.name,
+                line.place.line or 0,
+                line.place.column,
+                line.text,
+                hints,
+                line.printed,
+                status,
+                expected,
+                verdict,
+                evidence,
+                note,
+                reason,
+            )
+        )
+        grounds += [] if line.printed else _grounds(entry, verdict.uses, claims, by_id)
+    chain = [step for step in steps if not step.printed]
+    status = worst(step.status for step in chain)
+    if len(chain) > 1:
+        # A false link breaks the proof; it does not make the two ends wrong.
+        ends_undefined = status == "undefined" and all(step.status == status for step in chain)
+        status = "undecided" if status in ("refuted", "undefined") and not ends_undefined else status
+    return Claim(
+        entry.name, place, statement, status, CHECKED[entry.role], tuple(steps), _sorted(grounds), entry.note
+    )

@@ -1,0 +1,31 @@
+"""Running independent jobs on all cores."""
+
+from __future__ import annotations
+
+import multiprocessing
+import os
+import signal
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any
+
+_jobs: Sequence[Callable[[], Any]] = ()
+
+
+def _run(index: int) -> Any:
+    return _jobs[index]()
+
+
+def run_all(jobs: Sequence[Callable[[], Any]], parallel: bool) -> list[Any]:
+    """Workers are forked, so they start with the documents already read. Without fork, jobs run in turn."""
+    global _jobs
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
+    if not parallel or cores < 2 or multiprocessing.current_process().daemon:
+        return [job() for job in jobs]
+    _jobs = jobs
+    try:
+        context = multiprocessing.get_context("fork")
+        with context.Pool(min(cores, len(jobs), 8), signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
+            return list(pool.imap(_run, range(len(jobs))))
+    finally:
+        _jobs = ()

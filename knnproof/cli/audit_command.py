@@ -1,0 +1,17 @@
+"""`knnproof audit`."""
+
+from __future__ import annotations
+
+import argparse
+
+from knnproof.cli import reports
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    reports.configure(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from knnproof.checking.documents import audit
+
+    return reports.deliver(audit(), args, grounds=False)

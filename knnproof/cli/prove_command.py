@@ -1,0 +1,47 @@
+"""`knnproof prove`."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import re
+
+EXIT_CODES = {"proved": 0, "refuted": 1, "undefined": 1, "undecided": 3}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser._negative_number_matcher = re.compile(r"-(?!-|h$)")  # A formula may start with a minus sign.
+    parser._get_option_tuples = lambda _: []  # type: ignore[method-assign, assignment]
+    parser.add_argument("claim", metavar="CLAIM", help='for example "log(1 + x) <= x"')
+    parser.add_argument(
+        "--given", action="append", default=[], metavar="COND", help="a condition on the variables"
+    )
+    parser.add_argument(
+        "--integer", action="append", default=[], metavar="NAME", help="a variable that is an integer"
+    )
+    parser.add_argument("--timeout", type=float, default=5, metavar="SECONDS", help="default: 5")
+    parser.add_argument("--steps", action="store_true", help="show the proof")
+    parser.add_argument("--save", metavar="FILE", help="write the certificate, for `knnproof replay`")
+    parser.add_argument("--json", action="store_true", help="print everything as JSON")
+
+
+def run(args: argparse.Namespace) -> int:
+    from knnproof.checking.claims import prove
+    from knnproof.render import report_json, wording
+    from knnproof.render.proof_text import explained
+
+    verdict = prove(args.claim, args.given, args.integer, args.timeout)
+    if args.save and verdict.certificate:
+        from knnproof.checking.certificate_files import save
+
+        save([verdict.certificate], args.save)
+    proof = (
+        explained(verdict.certificate)
+        if verdict.certificate and verdict and (args.steps or args.json)
+        else []
+    )
+    if args.json:
+        print(json.dumps(report_json.of_verdict(verdict, proof), indent=1))
+    else:
+        print("\n".join([wording.outcome(verdict), *(f"  {line}" for line in proof)]))
+    return EXIT_CODES[verdict.status]

@@ -1,0 +1,19 @@
+"""`knnproof replay`."""
+
+from __future__ import annotations
+
+import argparse
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="certificates written by --save")
+
+
+def run(args: argparse.Namespace) -> int:
+    from knnproof.checking.certificate_files import replay
+    from knnproof.render.wording import outcome, printable
+
+    verdicts = replay(args.file)
+    for verdict in verdicts:
+        print(printable(outcome(verdict)))
+    return int(any(verdict.certificate is None for verdict in verdicts))
