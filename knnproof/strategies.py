@@ -86,7 +86,7 @@ def _constants(model: BaseModel) -> dict[str, Fraction]:
 
 @lru_cache(maxsize=256)
 def _simulated(case: Case) -> SimulatedRisk:
-    return simulate_risk(case.model, case.n, case.k, rel_error=0.03)
+    return simulate_risk(case.model, case.n, case.k, rel_error=0.03, budget=0.1)
 
 
 @st.composite

@@ -87,21 +87,22 @@ class Formula:
 
     def at(self, point: tuple[Fraction, ...] = ()) -> Fraction | float:
         """The value at one point: a fraction if rational arithmetic gives it, and otherwise a double."""
-
-        def value(term: Term) -> Fraction:
-            if term.op in ("var", "num"):
-                return point[self.axes[term]] if term.op == "var" else Fraction(term.value)
-            result = _on_fractions(term.op, [value(arg) for arg in term.args])
-            if _bits(result) > _MAX_BITS:
-                raise ArithmeticError
-            return result
-
         try:
-            return value(self.term)
+            return exact_value(self.term, {variable: point[axis] for variable, axis in self.axes.items()})
         except ZeroDivisionError:
             return math.nan
         except ArithmeticError:
             return float(self(np.array([[to_float(x) for x in point]]))[0])
+
+
+def exact_value(term: Term, values: Mapping[Term, Fraction]) -> Fraction:
+    """A term's value, with 1 for true. Raises ArithmeticError unless short rational arithmetic gives it."""
+    if term in values or term.op == "num":
+        return values[term] if term in values else Fraction(term.value)
+    result = _on_fractions(term.op, [exact_value(arg, values) for arg in term.args])
+    if _bits(result) > _MAX_BITS:
+        raise ArithmeticError
+    return result
 
 
 def to_float(value: Fraction | float) -> float:

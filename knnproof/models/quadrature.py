@@ -138,7 +138,8 @@ def _integer_grid(model: Model, fineness: int) -> _Grid:
     held, summed = (np.append(0, np.cumsum(part)) / masses.sum() for part in (masses, masses * values))
     steps = np.unique(np.exp(np.arange(0, 15, 1 / (32 * fineness))).astype(np.int64) - 1)
     median = np.searchsorted(held, 0.5)
-    edges = np.unique(np.clip(np.concatenate([median - steps, median + steps]), 0, len(atoms)))
+    quantiles = np.searchsorted(held, np.linspace(0, 1, 128 * fineness))
+    edges = np.unique(np.clip(np.concatenate([median - steps, median + steps, quantiles]), 0, len(atoms)))
     middles = (edges[:-1] + edges[1:]) // 2
     profiles = []
     for x in atoms[middles]:

@@ -85,10 +85,13 @@ def checked_settings(model: BaseModel, n: int, k: int, seed: int, rel_error: flo
     return n, k
 
 
-def simulate_risk(model: ModelLike, n: int, k: int, seed: int = 0, rel_error: float = 0.01) -> SimulatedRisk:
+def simulate_risk(
+    model: ModelLike, n: int, k: int, seed: int = 0, rel_error: float = 0.01, *, budget: float | None = None
+) -> SimulatedRisk:
     """Simulate until the standard errors of the excess and the L2 error are `rel_error` of their values.
 
-    The work has a limit, which a tiny or rarely seen risk can reach first; then `converged` is false.
+    The work is limited to `budget` nominal seconds, by default 20, and more for a `rel_error` below 0.01.
+    A tiny or rarely seen risk can reach that first; then `converged` is false.
 
     >>> risk = simulate_risk("uniform", 100, 21)
     >>> abs(risk.excess - 0.010872) < 5 * risk.excess_se
@@ -96,6 +99,10 @@ def simulate_risk(model: ModelLike, n: int, k: int, seed: int = 0, rel_error: fl
     """
     model = load_model(model)
     n, k = checked_settings(model, n, k, seed, rel_error)
+    if budget is None:
+        budget = min(600, 20 * max(1, (0.01 / rel_error) ** 2))
+    if not isinstance(budget, Real) or not 0 <= budget <= 10**6:
+        raise InputError(f"the budget must be between 0 and 1,000,000 seconds, not {budget!r}")
     plan = _Plan.choose(n, k, model.d)
 
     def replicate(number: int, width: float) -> Floats:
@@ -104,7 +111,6 @@ def simulate_risk(model: ModelLike, n: int, k: int, seed: int = 0, rel_error: fl
 
     # Votes go wrong where |D| is about the size of the estimate's error. A pilot run measures that.
     width = math.sqrt(max(1 / k, replicate(0, k**-0.5)[0, 1]))
-    budget = min(600, 20 * max(1, (0.01 / rel_error) ** 2))
     # In a discrete model, one unusual sample can turn the votes at all of its test points together.
     trials = plan.samples * (1 if model.has_ties else plan.queries)
     rows: list[Floats] = []

@@ -15,6 +15,7 @@ from knnproof.models.laws import NormalMixture
 
 # The search cannot resolve the tip of the cusp, and has no density to work with on the segment.
 UNDECIDED = {("cusp", MODIFIED_LIPSCHITZ), ("cusp", WEAK_DENSITY), ("segment", MODIFIED_LIPSCHITZ)}
+SLOW = {"wave-8d", "wave-3d", "cube", "ball", "cantor", "gaussian-unequal", "gaussian-lda-2d"}
 
 
 @strategies.quick
@@ -56,7 +57,7 @@ def test_nothing_is_proved_about_rounded_values():
 
 
 @pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=[pytest.mark.slow] * (name == "wave-8d")) for name in CATALOGUE]
+    "name", [pytest.param(name, marks=[pytest.mark.slow] * (name in SLOW)) for name in CATALOGUE]
 )
 def test_the_search_confirms_each_written_argument(name):
     found = model_conditions(name, search=True)

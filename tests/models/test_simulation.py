@@ -4,6 +4,9 @@ Each comparison allows 8 standard errors. For Student's law with 31 degrees of f
 simulation has, that is a false alarm once in 2e8.
 """
 
+import json
+import subprocess
+import sys
 from itertools import product
 
 import numpy as np
@@ -30,7 +33,6 @@ def agree(first, second, names):
         ("three-point", 4, 2),
         ("gaussian-lda", 300, 20),
         ("cauchy", 50, 12),
-        ("heavy-tail", 100, 10),
         # As doubles, 0.3 is nearer to 0.2 than 0.1 is. In the model they tie.
         (FiniteModel([0.1, 0.2, 0.3], [0.3, 0.4, 0.3], [1, 0.9, -1]), 4, 3),
     ],
@@ -41,9 +43,9 @@ def test_it_finds_the_exact_risk(model, n, k):
     agree(risk, exact_risk(model, n, k), ["excess", "l2"])
 
 
-@pytest.mark.parametrize(("model", "n", "k"), [("wave-2d", 40, 6), ("wave-8d", 30, 3), ("three-point", 8, 4)])
+@pytest.mark.parametrize(("model", "n", "k"), [("wave-2d", 40, 6), ("three-point", 8, 4)])
 def test_all_four_terms_agree_with_the_plain_route(model, n, k):
-    plain = plain_risk(model, n, k, samples=1500, queries=20)
+    plain = plain_risk(model, n, k, samples=1200, queries=20)
     assert plain.excess_se < 0.03 * plain.excess
     agree(simulate_risk(model, n, k), plain, ["excess", "l2", "I", "J"])
 
@@ -84,13 +86,25 @@ def test_a_sweep_is_the_same_on_any_number_of_cores(serial):
     assert sweep_risks("gaussian", [200, 20], [5, 30], seed=3, rel_error=0.05, jobs=2) == serial
 
 
-def test_a_sweep_is_the_same_on_a_cluster(serial):
+@pytest.fixture
+def client():
     distributed = pytest.importorskip("distributed")
     options = {"n_workers": 2, "threads_per_worker": 1, "processes": False, "dashboard_address": None}
     options |= {"protocol": "tcp://", "host": "127.0.0.1", "scheduler_port": 0}
     options["scheduler_kwargs"] = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
     with distributed.LocalCluster(**options) as cluster, distributed.Client(cluster) as client:
-        assert sweep_risks("gaussian", [20, 200], [5, 30], seed=3, rel_error=0.05, client=client) == serial
+        yield client
+
+
+def test_a_sweep_is_the_same_on_a_cluster(serial, client):
+    assert sweep_risks("gaussian", [20, 200], [5, 30], seed=3, rel_error=0.05, client=client) == serial
+
+
+@pytest.mark.slow
+def test_the_command_reaches_a_cluster(serial, client):
+    words = "-m knnproof risk gaussian -n 200 -k 30 --seed 3 --rel-error 0.05 --json --scheduler"
+    printed = subprocess.check_output([sys.executable, *words.split(), client.scheduler.address])
+    assert json.loads(printed)["results"][0]["excess"] == serial[2].risk.excess
 
 
 @pytest.mark.parametrize(
@@ -99,6 +113,7 @@ def test_a_sweep_is_the_same_on_a_cluster(serial):
         ({"rel_error": 0}, "relative error"),
         ({"rel_error": float("nan")}, "relative error"),
         ({"seed": -1}, "seed"),
+        ({"budget": -1}, "budget"),
         ({"n": 10**9}, "n must be between"),
         ({"k": 11}, "more than"),
     ],

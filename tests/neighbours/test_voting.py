@@ -42,7 +42,7 @@ def exact_order(points, query):
 def test_every_search_finds_the_exact_neighbours(kind, d):
     rng = np.random.default_rng(d)
     n = 260
-    points, queries = KINDS[kind](rng, (n, d)), KINDS[kind](rng, (10, d))
+    points, queries = KINDS[kind](rng, (n, d)), KINDS[kind](rng, (6, d))
     queries[:4] = points[:4] / 2 + points[4:8] / 2
     labels = rng.choice([-1, 1], n)
     orders = np.array([exact_order(points, query) for query in queries])

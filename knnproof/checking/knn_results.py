@@ -1,0 +1,119 @@
+"""The shipped k-NN bounds, and whether a model meets the hypotheses of one."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+
+from knnproof.checking.bounds import Bound
+from knnproof.checking.loading import SHIPPED, Loader
+from knnproof.errors import InputError
+from knnproof.models import findings as found
+from knnproof.models.findings import EVIDENCE, Evidence, Finding
+from knnproof.models.model import BaseModel
+
+PARAMETERS = ("n", "k", "d", "alpha", "c_star", "C_star", "C_bar", "c_min", "delta")
+
+#: What each result bounds. One whose derivation is not shipped is passed over.
+RESULTS = {
+    "knn-rates/theorem-1": "excess",
+    "knn-rates/theorem-1-sharp": "excess",
+    "knn-rates/theorem-5": "excess",
+    "knn-rates/proposition-4": "excess",
+    "knn-rates/proposition-4-sharp": "excess",
+    "knn-rates/theorem-6": "l2",
+    "knn-rates/theorem-6-sharp": "l2",
+    "knn-rates/lemma-3": "I",
+    "knn-rates/lemma-2": "J",
+}
+
+#: The hypotheses of knn-rates/setting.md that ask for a constant, with the condition that gives it.
+_CONDITIONS = {
+    "margin": found.MARGIN,
+    "lipschitz": found.MODIFIED_LIPSCHITZ,
+    "discrete_lipschitz": found.MODIFIED_LIPSCHITZ,
+    "local_lipschitz": found.LOCAL_LIPSCHITZ,
+    "weak_density": found.WEAK_DENSITY,
+}
+# The theorems take positive constants. Where the best is 0, any positive one is valid.
+_TINY = Fraction(1, 10**30)
+
+
+@dataclass(frozen=True)
+class Application:
+    """A bound with a model's parameters and the weakest evidence for them, or why it must not be quoted."""
+
+    bound: Bound
+    values: Mapping[str, Fraction | int]
+    evidence: Evidence
+    refusal: str = ""
+
+
+def proved_bound(name: str) -> Bound:
+    """Check the derivation with this id, or with this last part of an id, and give the bound it proves."""
+    from knnproof.checking.statements import proved_statement
+
+    ids = [path.relative_to(SHIPPED).with_suffix("").as_posix() for path in sorted(SHIPPED.rglob("*.md"))]
+    matches = [result for result in ids if name.lower() in (result, result.rpartition("/")[2])]
+    if len(matches) != 1:
+        raise InputError(
+            f"{name!r} does not name one result; choose from {', '.join(matches or shipped_ids())}"
+        )
+    proved = proved_statement(matches[0])
+    if proved.relation not in ("<=", "<"):
+        raise InputError(f"{proved.id} is not an upper bound")
+    return Bound(proved.id, proved.left, proved.right, proved.conditions, proved.hypotheses)
+
+
+def shipped_ids() -> list[str]:
+    return [result for result in RESULTS if (SHIPPED / f"{result}.md").is_file()]
+
+
+def sort_results(
+    model: BaseModel, findings: Mapping[str, Finding], quantities: Collection[str]
+) -> tuple[list[Application], dict[str, str]]:
+    """The shipped bounds on these quantities that apply to the model, and why each other one does not."""
+    loader, applications, refused = Loader(), [], {}
+    for result in (result for result in shipped_ids() if RESULTS[result] in quantities):
+        # A derivation whose assumptions fail need not be checked.
+        assumed = [condition.name for condition in loader.load(SHIPPED / f"{result}.md").assumed]
+        if refusal := _obstacles(assumed, model, findings):
+            refused[result] = refusal
+        elif (application := apply_to(proved_bound(result), model, findings)).refusal:
+            refused[result] = application.refusal
+        else:
+            applications.append(application)
+    return applications, refused
+
+
+def apply_to(bound: Bound, model: BaseModel, findings: Mapping[str, Finding]) -> Application:
+    used = [findings[_CONDITIONS[name]] for name in bound.hypotheses if name in _CONDITIONS]
+    values: dict[str, Fraction | int] = {"d": model.d}
+    values |= {name: value or _TINY for finding in used for name, value in finding.constants.items()}
+    for name in bound.moments.values():
+        mean = model.moments.noise if name == "sigma2" else model.moments.mean_size
+        values[name] = min(Fraction(mean), Fraction(1))
+    refusal = _obstacles(bound.hypotheses, model, findings)
+    if not refusal and (missing := set(bound.required) - {"n", "k", *values}):
+        refusal = f"the model gives no value to {', '.join(sorted(missing))}"
+    weakest = max((EVIDENCE.index(finding.evidence) for finding in used), default=0)
+    return Application(bound, values, EVIDENCE[weakest], refusal)
+
+
+def _obstacles(hypotheses: Collection[str], model: BaseModel, findings: Mapping[str, Finding]) -> str:
+    """A hypothesis that is unknown here, or undecided for the model, counts as a false one does."""
+    shapes = {
+        "ties": (not model.has_ties, "distances can tie"),
+        "density": (model.has_density, "X has no density"),
+        "discrete": (model.on_integers, "X does not live on the integers"),
+        "discrete_lipschitz": (model.d == 1, "X is not one-dimensional"),
+    }
+    obstacles = [shapes[name][1] for name in hypotheses if name in shapes and not shapes[name][0]][:1]
+    for name in () if obstacles else hypotheses:
+        if name not in _CONDITIONS and name not in shapes:
+            obstacles.append(f"its hypothesis `{name}` cannot be checked on a model")
+        elif name in _CONDITIONS and not (finding := findings[_CONDITIONS[name]]).holds:
+            verdict = "is undecided" if finding.holds is None else "fails"
+            obstacles.append(f"the {finding.condition} condition {verdict}")
+    return " and ".join(obstacles)

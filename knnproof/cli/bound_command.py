@@ -1,0 +1,140 @@
+"""`knnproof bound`: the value of a proved bound, its best k, or the least n for a target."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import math
+from fractions import Fraction
+from typing import Any
+
+from knnproof.checking.bounds import MOMENTS, Bound, best_k, least_n
+from knnproof.checking.comparison import trivial_bound
+from knnproof.checking.knn_results import PARAMETERS, RESULTS, apply_to, proved_bound
+from knnproof.errors import InputError
+from knnproof.language.tokens import plain_name
+from knnproof.models.arguments import load_model, paper_k
+from knnproof.models.conditions import model_conditions
+from knnproof.models.formulas import Formula, to_float
+from knnproof.models.model import Moments
+from knnproof.render.risk_json import numbers
+from knnproof.render.risk_text import TITLES, assignments, say, upward
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("result", metavar="RESULT", help="a result's id, such as knn-rates/theorem-1 or just theorem-1")
+    add("values", nargs="*", metavar="NAME=VALUE", help="such as n=1e6 alpha=1/2; k may be `best` or `paper`")
+    add("--target", metavar="ERROR", help="find the least n at which the bound is at most this")
+    add(
+        "--model",
+        metavar="MODEL",
+        help="take d and the constants from a model, which must meet the hypotheses",
+    )
+    add("--json", action="store_true", help="print JSON")
+
+
+def run(args: argparse.Namespace) -> int:
+    texts = _assignments(args.values)
+    rule = texts.pop("k").lower() if texts.get("k", "").lower() in ("best", "paper") else "best"
+    values: dict[str, Fraction | int] = {name: _number(name, text) for name, text in texts.items()}
+    target = None if args.target is None else _number("the target", args.target)
+    bound = proved_bound(args.result)
+    known = [*dict.fromkeys([*bound.variables, *PARAMETERS, *MOMENTS])]
+    if unknown := [name for name in values if name not in known]:
+        raise InputError(f"{unknown[0]} is not a parameter; {bound.id} needs {', '.join(bound.required)}")
+    # Without a model, the worst one decides what is vacuous.
+    moments, evidence = Moments(mean_size=1, noise=0), None
+    if args.model is not None:
+        model = load_model(args.model)
+        application = apply_to(bound, model, model_conditions(model))
+        if application.refusal:
+            raise InputError(f"{bound.id} does not apply to this model: {application.refusal}")
+        if both := [name for name in values if name in application.values]:
+            raise InputError(f"{both[0]} comes from the model, so it cannot be given as well")
+        values, moments, evidence = {**values, **application.values}, model.moments, application.evidence
+    chosen = _choose_sizes(bound, values, rule, target)
+    value = bound.value(values)
+    if math.isinf(value):
+        raise InputError(f"the value of {bound.id} is beyond the range of doubles")
+    used = [*bound.required, *bound.moments.values(), *(["n", "k"] if chosen else [])]
+    shown = {name: values[name] for name in sorted(values, key=_place) if name in used}
+    report = {
+        "format": 1,
+        "result": bound.id,
+        "value": value,
+        "vacuous": value >= trivial_bound(RESULTS[bound.id], moments) if bound.id in RESULTS else None,
+        "parameters": numbers(shown),
+        "chosen": chosen,
+        "left": str(bound.left),
+        "right": str(bound.right),
+        "hypotheses": list(bound.hypotheses),
+        "evidence": evidence,
+    }
+    say([json.dumps(report, indent=2)] if args.json else _lines(bound, report, shown))
+    return 0
+
+
+def _assignments(words: list[str]) -> dict[str, str]:
+    texts: dict[str, str] = {}
+    for word in words:
+        name, equals, text = word.partition("=")
+        name = plain_name(name.strip())
+        if not equals or not name:
+            raise InputError(f"write NAME=VALUE with no spaces, such as n=1000, not {word!r}")
+        if name in texts:
+            raise InputError(f"{name} is given twice")
+        texts[name] = text.strip()
+    return texts
+
+
+def _number(name: str, text: str) -> Fraction:
+    try:
+        value = math.nan if "," in text and "(" not in text else Formula.parse(text, 0).at()
+    except InputError as error:
+        raise InputError(f"in the value of {name}: {error}") from None
+    if not (value == 0 or 1e-300 < abs(to_float(value)) < 1e300):
+        raise InputError(
+            f"{name} must be a number such as 0.5, 1/3 or 1e6, from 1e-300 to 1e300, not {text!r}"
+        )
+    return Fraction(value)
+
+
+def _place(name: str) -> int:
+    return PARAMETERS.index(name) if name in PARAMETERS else len(PARAMETERS)
+
+
+def _choose_sizes(
+    bound: Bound, values: dict[str, Fraction | int], rule: str, target: Fraction | None
+) -> dict[str, str]:
+    """Fills in n and k where they were left open, and says how each was chosen."""
+    open_k = "k" not in values and "k" in bound.required
+    if target is not None:
+        if "n" in values or rule == "paper" or "k" not in bound.required:
+            raise InputError(
+                "--target finds n for a bound in k, so leave n out, and give k or leave it out too"
+            )
+        values["n"], values["k"] = least_n(bound, values, target)
+        return {"n": "least", **({"k": "best"} if open_k else {})}
+    if open_k and rule == "paper":
+        n, d = values.get("n", 0), values.get("d", 0)
+        if not (n == int(n) >= 1 and 1 <= d == int(d) <= 10**6):
+            raise InputError("k=paper needs whole numbers n and d, from 1 up")
+        values["k"] = paper_k(int(n), int(d))
+    elif open_k:
+        values["k"] = best_k(bound, values)
+    return {"k": rule} if open_k else {}
+
+
+def _lines(bound: Bound, report: dict[str, Any], shown: dict[str, Fraction | int]) -> list[str]:
+    lines = [f"{bound.id}: {upward(report['value'], 7)}" + " (vacuous)" * bool(report["vacuous"])]
+    lines += [f"  at {assignments(shown)}"] if shown else []
+    ways = {"least": "the least that reaches the target", "best": "the best", "paper": "floor(n^(2/(d+2)))"}
+    lines += [f"  {name} is {ways[way]}" for name, way in report["chosen"].items()]
+    lines += [f"  {name} is taken at its worst" for name in set(bound.moments.values()) - set(shown)]
+    left = TITLES[RESULTS[bound.id]] if bound.id in RESULTS else report["left"]
+    lines.append(f"  {left} <= {report['right']}")
+    if bound.hypotheses:
+        basis = f" ({report['evidence']} for the model)" if report["evidence"] else ""
+        lines.append(f"  assuming {', '.join(bound.hypotheses)}{basis}")
+    return lines

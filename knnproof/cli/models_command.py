@@ -1,0 +1,34 @@
+"""`knnproof models`: the catalogue, or the conditions that one model meets."""
+
+from __future__ import annotations
+
+import argparse
+import json
+
+from knnproof.models.arguments import load_model
+from knnproof.models.catalogue import CATALOGUE
+from knnproof.models.conditions import model_conditions
+from knnproof.render.risk_json import model_json
+from knnproof.render.risk_text import model_lines, say, table
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("model", nargs="?", metavar="MODEL", help="a name or a model file; without it, the names are listed")
+    add("--search", action="store_true", help="search numerically even where there is a written argument")
+    add("--json", action="store_true", help="print JSON")
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.model is None:
+        summaries = {name: entry.summary for name, entry in CATALOGUE.items()}
+        listing = {"format": 1, "models": summaries}
+        say([json.dumps(listing, indent=2)] if args.json else table(list(summaries.items()), left=2))
+        return 0
+    model = load_model(args.model)
+    findings = model_conditions(model, search=args.search)
+    if args.json:
+        print(json.dumps(model_json(model, findings), indent=2))
+    else:
+        say(model_lines(model, findings, reasons=True))
+    return 0
