@@ -5,6 +5,7 @@ Each public name is imported on first use, so that a program pays only for the l
 
 from __future__ import annotations
 
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -13,6 +14,7 @@ from knnproof.errors import InputError
 _HOMES: dict[str, str] = {
     "audit": "knnproof.checking.documents",
     "check": "knnproof.checking.documents",
+    "explore": "knnproof.render.explorer",
     "replay": "knnproof.checking.certificate_files",
     "prove": "knnproof.checking.claims",
     "mimic": "knnproof.neighbours.mimicking",
@@ -28,6 +30,9 @@ _HOMES: dict[str, str] = {
 }
 
 __all__ = ["InputError", *_HOMES]
+
+if "IPython" in sys.modules:
+    import_module("knnproof.render.jupyter").register()
 
 
 def __getattr__(name: str) -> Any:

@@ -8,7 +8,7 @@ from knnproof.cli import reports
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    reports.configure(parser)
+    reports.configure(parser, notebook=False)
 
 
 def run(args: argparse.Namespace) -> int:

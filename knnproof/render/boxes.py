@@ -1,0 +1,153 @@
+"""A typeset formula as a tree of boxes, written out as LaTeX or as MathML."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from html import escape
+
+_NAMES = "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
+_NAMES += "upsilon varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega ell"
+#: Letters outside ASCII, by their LaTeX names.
+LETTERS = dict(zip(_NAMES.split(), "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩℓ", strict=True))
+# `<`, `>` and `|` are spelled out because Markdown gives them meanings of its own.
+_COMMANDS = {letter: name for name, letter in LETTERS.items()} | {
+    **{"<": "lt", ">": "gt", "≤": "le", "≥": "ge", "≠": "ne", "⇒": "Rightarrow", "↦": "mapsto"},
+    **{"·": "cdot", "∞": "infty", "∫": "int", "∑": "sum", "∀": "forall", "∣": "mid", "|": "vert"},
+    **{"{": "lbrace", "}": "rbrace", "⌊": "lfloor", "⌋": "rfloor", "⌈": "lceil", "⌉": "rceil"},
+    **{"∗": "ast", "′": "prime", "∈": "in", "𝔼": "mathbb{E}", "ℙ": "mathbb{P}", "ℤ": "mathbb{Z}"},
+    "𝟏": "mathbf{1}",
+}
+_LATEX = {
+    "fraction": r"\frac{%s}{%s}",
+    "binomial": r"\binom{%s}{%s}",
+    "root": r"\sqrt{%s}",
+    "bar": r"\bar{%s}",
+    "hat": r"\hat{%s}",
+    "sub": "{%s}_{%s}",
+    "sup": "{%s}^{%s}",
+    "subsup": "{%s}_{%s}^{%s}",
+    "limits": "%s_{%s}^{%s}",
+}
+_MATHML = {
+    "fraction": "<mfrac>%s%s</mfrac>",
+    "binomial": '<mrow><mo>(</mo><mfrac linethickness="0">%s%s</mfrac><mo>)</mo></mrow>',
+    "root": "<msqrt>%s</msqrt>",
+    "bar": '<mover accent="true">%s<mo stretchy="false">¯</mo></mover>',
+    "hat": '<mover accent="true">%s<mo stretchy="false">ˆ</mo></mover>',
+    "sub": "<msub>%s%s</msub>",
+    "sup": "<msup>%s%s</msup>",
+    "subsup": "<msubsup>%s%s%s</msubsup>",
+    "limits": "<munderover>%s%s%s</munderover>",
+}
+
+
+@dataclass(frozen=True)
+class Box:
+    """A leaf with `text`, or a `row`, a `fence` between the two characters of `text`, or a key of `_LATEX`.
+
+    The leaves are letter (italic), word (upright), phrase (spaced words), number, infix (a line may break
+    before it), large (an integral or summation sign), mark (any other sign) and space.
+    """
+
+    kind: str
+    text: str = ""
+    parts: tuple[Box, ...] = ()
+
+    @property
+    def items(self) -> tuple[Box, ...]:
+        return self.parts if self.kind == "row" else (self,)
+
+    @property
+    def is_tall(self) -> bool:
+        has_limits = self.kind == "limits" and bool(self.parts[1].items)
+        return self.kind in ("fraction", "binomial") or has_limits or any(part.is_tall for part in self.parts)
+
+
+SPACE = Box("space")
+
+
+def built(kind: str, *parts: Box) -> Box:
+    return Box(kind, "", parts)
+
+
+def row(*parts: Box) -> Box:
+    items = [item for part in parts for item in part.items]
+    return items[0] if len(items) == 1 else built("row", *items)
+
+
+def fenced(inner: Box, brackets: str = "()") -> Box:
+    return Box("fence", brackets, (inner,))
+
+
+def _spelled(text: str) -> str:
+    spellings = {"−": "-", "_": r"\_"} | {sign: f"\\{_COMMANDS[sign]} " for sign in text if sign in _COMMANDS}
+    return "".join(spellings.get(sign, sign) for sign in text)
+
+
+def latex(box: Box) -> str:
+    """Without the dollar signs. It needs only amsmath and amssymb, and `\\lt` and `\\gt` as MathJax has them."""
+    return re.sub(r"(\\[A-Za-z]+) (?![A-Za-z])", r"\1", _latex(box))
+
+
+def _latex(box: Box) -> str:
+    kind, parts = box.kind, tuple(map(_latex, box.parts))
+    if kind == "row":
+        return "".join(parts)
+    if kind == "fence":
+        opening, closing = map(_spelled, box.text)
+        if box.is_tall or box.text == "||":
+            return rf"\left{opening}{parts[0]}\right{closing}"
+        return opening + parts[0] + closing
+    if parts:
+        return _LATEX[kind] % parts
+    forms = {"word": r"\mathrm{%s}", "phrase": r"\;\text{%s}\;", "space": r"\,%s"}
+    return forms.get(kind, "%s") % _spelled(box.text)
+
+
+def _mark(text: str) -> str:
+    return f'<mo stretchy="false" lspace="0" rspace="{"0.17em" if text in ",:" else 0}">{escape(text)}</mo>'
+
+
+def _mathml(box: Box) -> str:
+    kind, text, parts = box.kind, escape(box.text), tuple(map(_mathml, box.parts))
+    if kind == "row":
+        return f"<mrow>{''.join(parts)}</mrow>"
+    if kind == "fence":
+        size = ' lspace="0" rspace="0"' * (box.text == "||") + ' stretchy="false"' * (not box.is_tall)
+        return f"<mrow><mo{size}>{text[0]}</mo>{parts[0]}<mo{size}>{text[1]}</mo></mrow>"
+    if parts:
+        return _MATHML["subsup" if box.parts[0].text == "∫" else kind] % parts
+    return {
+        "letter": f"<mi>{text}</mi>",
+        "word": f'<mi mathvariant="normal">{text}</mi>' if len(text) == 1 else f"<mi>{text}</mi>",
+        "phrase": f"<mtext>&#160;{text}&#160;</mtext>",
+        "number": f"<mn>{text}</mn>",
+        "infix": f'<mo form="infix" stretchy="false">{text}</mo>',
+        "large": f"<mo>{text}</mo>",
+        "mark": _mark(box.text),
+        "space": '<mspace width="0.17em"></mspace>',
+    }[kind]
+
+
+def _opened(box: Box) -> Iterator[Box]:
+    """The items of a row, with those inside brackets that need not stretch."""
+    for item in box.items:
+        if item.kind == "fence" and not item.is_tall:
+            yield from (Box("mark", item.text[0]), *_opened(item.parts[0]), Box("mark", item.text[1]))
+        else:
+            yield item
+
+
+def mathml(box: Box) -> str:
+    """Browsers do not break a `math` element, so there is one for each stretch that should stay on a line."""
+    stretches: list[list[Box]] = [[]]
+    for item in _opened(box):
+        last = stretches[-1]
+        if last and (item.kind in ("infix", "phrase") or (last[-1] is SPACE and len(last) > 8)):
+            stretches.append([])
+        stretches[-1].append(item)
+    # A sign that stood alone in its element would lose the space around it.
+    written = ("<mrow></mrow>" * (s[0].kind == "infix") + "".join(map(_mathml, s)) for s in stretches if s)
+    return "<wbr>".join(f'<math displaystyle="true">{inner}</math>' for inner in written)
