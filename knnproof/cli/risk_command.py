@@ -58,6 +58,8 @@ def run(args: argparse.Namespace) -> int:
         cells = sweep_risks(
             model, ns, ks, client=client, progress=stack.enter_context(_progress()), **options
         )
+    if sys.stderr.isatty():
+        print("Checking the derivations of the bounds ...", file=sys.stderr)
     comparison = compare(model, cells, model_conditions(model))
     say([json.dumps(comparison_json(comparison), indent=2)] if args.json else comparison_lines(comparison))
     if args.plot is not None:

@@ -31,8 +31,8 @@ from knnproof.neighbours.kd_tree import (
     compiled,
 )
 
-# With fewer neighbours, the count in a ball is too erratic for a guessed radius to pay.
-_LEAST_K_FOR_BALLS = 16
+# With fewer neighbours for each axis, the count in a ball is too erratic for a guessed radius to pay.
+_LEAST_K_FOR_BALLS = 3
 
 
 class _Scratch(NamedTuple):
@@ -106,7 +106,7 @@ def _answer(
     radius = 0.0
     for row in order:
         query, sign = queries[row], 0
-        if k >= _LEAST_K_FOR_BALLS and radius > 0 and len(indices) == 0:
+        if k >= _LEAST_K_FOR_BALLS * len(query) and radius > 0 and len(indices) == 0:
             sign, radius = _settle(tree, scratch, query, k, slack, radius)
         if sign == 0:
             _search(tree, scratch, points, query, k, slack)

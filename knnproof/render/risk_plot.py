@@ -40,7 +40,8 @@ def _panel(axes: Axes, comparison: Comparison, quantity: str) -> None:
             bounds = [(size, truth.bounds[result].value) for size, truth in points if result in truth.bounds]
             if bounds:
                 named = short_id(result) if number == 0 else None
-                axes.plot(*zip(*bounds, strict=True), f"C{colour}--{marker}", markersize=3, label=named)
+                dashes = (0, (max(1, 7 - 3 * colour), 2))  # Bounds that coincide stay visible.
+                axes.plot(*zip(*bounds, strict=True), f"C{colour}{marker}", ls=dashes, ms=3, label=named)
     trivial = trivial_bound(quantity, comparison.model.moments)
     axes.axhline(trivial, color="0.6", linestyle=":", label="vacuous above this line")
     axes.set(xscale="log", yscale="log", xlabel=comparison.series[0].varies, title=TITLES[quantity])

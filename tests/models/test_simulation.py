@@ -62,8 +62,8 @@ def test_the_law_of_the_vote_is_that_of_every_labelling():
 
 
 def test_a_risk_that_rare_samples_make_is_not_given_a_small_error():
-    model = FiniteModel([0, 1], [0.5, 0.5], [0.98, -0.98])
-    risk, exact = simulate_risk(model, 60, 20), exact_risk(model, 60, 20)
+    model = FiniteModel([0, 1], [0.5, 0.5], [0.9998, -0.9998])
+    risk, exact = simulate_risk(model, 100, 20), exact_risk(model, 100, 20)
     assert risk.excess < exact.excess / 10  # No sample had few enough points at one atom.
     assert not risk.converged and risk.excess_se > exact.excess
 
