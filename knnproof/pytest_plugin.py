@@ -62,7 +62,10 @@ class Derivation(pytest.File):
             raise self.CollectError(str(error)) from None
         for entry in self.document.entries:
             if entry.role in (*CHECKED, "cite", "informal"):
-                yield ClaimTest.from_parent(self, name=entry.name, file=self, line=entry.place.line or 1)
+                test = ClaimTest.from_parent(self, name=entry.name, file=self, line=entry.place.line or 1)
+                if entry.role not in CHECKED:
+                    test.add_marker(pytest.mark.skip(f"`{entry.role}` is not checked"))
+                yield test
 
     @cached_property
     def outcome(self) -> Result | InputError:
@@ -88,8 +91,6 @@ class ClaimTest(pytest.Item):
         claim = next(claim for claim in result.claims if (claim.name, claim.line) == (self.name, self.line))
         if not claim.as_expected:
             pytest.fail("\n".join(_faults(claim, result.path)), pytrace=False)
-        if not claim.steps:
-            raise pytest.skip.Exception(f"{claim.status}, so not checked", _use_item_location=True)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, self.line - 1, f"claim {self.name}"

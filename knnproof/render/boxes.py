@@ -12,13 +12,11 @@ _NAMES += "upsilon varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi
 #: Letters outside ASCII, by their LaTeX names.
 LETTERS = dict(zip(_NAMES.split(), "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩℓ", strict=True))
 # `<`, `>` and `|` are spelled out because Markdown gives them meanings of its own.
-_COMMANDS = {letter: name for name, letter in LETTERS.items()} | {
-    **{"<": "lt", ">": "gt", "≤": "le", "≥": "ge", "≠": "ne", "⇒": "Rightarrow", "↦": "mapsto"},
-    **{"·": "cdot", "∞": "infty", "∫": "int", "∑": "sum", "∀": "forall", "∣": "mid", "|": "vert"},
-    **{"{": "lbrace", "}": "rbrace", "⌊": "lfloor", "⌋": "rfloor", "⌈": "lceil", "⌉": "rceil"},
-    **{"∗": "ast", "′": "prime", "∈": "in", "𝔼": "mathbb{E}", "ℙ": "mathbb{P}", "ℤ": "mathbb{Z}"},
-    "𝟏": "mathbf{1}",
-}
+_SIGNS = (
+    "<lt >gt ≤le ≥ge ≠ne ⇒Rightarrow ↦mapsto ·cdot ∞infty ∫int ∑sum ∀forall ∣mid |vert {lbrace }rbrace "
+    "⌊lfloor ⌋rfloor ⌈lceil ⌉rceil ∗ast ′prime ∈in 𝔼mathbb{E} ℙmathbb{P} ℤmathbb{Z} 𝟏mathbf{1}"
+)
+_COMMANDS = {letter: name for name, letter in LETTERS.items()} | {w[0]: w[1:] for w in _SIGNS.split()}
 _LATEX = {
     "fraction": r"\frac{%s}{%s}",
     "binomial": r"\binom{%s}{%s}",
@@ -87,7 +85,7 @@ def _spelled(text: str) -> str:
 
 
 def latex(box: Box) -> str:
-    """Without the dollar signs. It needs only amsmath and amssymb, and `\\lt` and `\\gt` as MathJax has them."""
+    """For MathJax or KaTeX, without the dollar signs."""
     return re.sub(r"(\\[A-Za-z]+) (?![A-Za-z])", r"\1", _latex(box))
 
 
@@ -103,7 +101,7 @@ def _latex(box: Box) -> str:
     if parts:
         return _LATEX[kind] % parts
     forms = {"word": r"\mathrm{%s}", "phrase": r"\;\text{%s}\;", "space": r"\,%s"}
-    return forms.get(kind, "%s") % _spelled(box.text)
+    return ("%s" if box.text in _COMMANDS else forms.get(kind, "%s")) % _spelled(box.text)
 
 
 def _mark(text: str) -> str:

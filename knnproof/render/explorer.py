@@ -100,7 +100,8 @@ class Explorer:
         lines[line - 1] = lines[line - 1].replace(old, to.strip(), 1)
         [after] = check_documents([Loader().load(self.path, "\n".join(lines))]).results
         edit = code_block(f"- {' '.join(old.split())}\n+ {' '.join(to.split())}", "diff")
-        verdict = f"The result was {markdown.status(self.result.status)} and is now {markdown.status(after.status)}."
+        was, now = markdown.status(self.result.status), markdown.status(after.status)
+        verdict = f"The result was {was} and is now {now}."
         rich = markdown.paragraphs(edit, self._differences(after), verdict)
         return _shown(rich, f"{self.result.status} before, {after.status} after")
 

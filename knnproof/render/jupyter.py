@@ -29,7 +29,7 @@ def bundle(found: Any) -> dict[str, str]:
 def register() -> None:
     """The types are given by name, so nothing is imported before there is something to show."""
     shell = getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)()
-    for name in ("Verdict", "Step", "Claim", "Result", "Report") if shell else ():
-        shell.display_formatter.mimebundle_formatter.for_type_by_name(
-            "knnproof.checking.results", name, bundle
-        )
+    if shell is not None:
+        formatter = shell.display_formatter.mimebundle_formatter
+        for name in ("Verdict", "Step", "Claim", "Result", "Report"):
+            formatter.for_type_by_name("knnproof.checking.results", name, bundle)

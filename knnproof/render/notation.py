@@ -1,7 +1,7 @@
 """A file's statements in its own names.
 
-The reader expands each `let` as it goes, so a checked term has no J or G(s) left in it. Here a statement's text
-is parsed again with each such name as a symbol. That reading is used only if the same parse with the real
+The reader expands each `let` as it goes, so a checked term has no J or G(s) left in it. Here a statement is
+parsed again with each such name as a symbol. That reading is used only if the same parse with the real
 definitions gives the terms that were checked; otherwise those terms are shown in full.
 """
 
@@ -24,7 +24,7 @@ _ORDER, _CONSTANT = Symbol("O", ("real",)), t.var("O#0")
 
 @dataclass(frozen=True)
 class Link:
-    """A line's relation and right side, or with no relation its whole formula. `constant` is that of an O()."""
+    """A line's relation and right side, or else its whole formula. `constant` is that of an O()."""
 
     relation: str
     right: Term
@@ -33,7 +33,7 @@ class Link:
 
 @dataclass(frozen=True)
 class Wording:
-    """An entry as written. `start` is the first side of a chain, or the body of an entry that has no lines."""
+    """An entry as written. `start` is the first side of a chain, or the body of an entry with no lines."""
 
     condition: Term
     start: Term | None

@@ -13,7 +13,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
-from itertools import groupby
+from itertools import groupby, product
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -28,13 +29,12 @@ from knnproof.render.report_markdown import formulas, paragraphs
 #: The tag of a cell whose output is SymPy's own printing.
 SYMPY_TAG = "sympy"
 _RIGHT_SIDE = re.compile(r"(?:^\s*|:[^<>=]*?\s)(<=?|>=?|==?)\s(?P<side>.*?)(?=\s(?:by|if|with)\s|#|$)")
-_COEFFICIENT, _NUMBER = (
-    re.compile(rf"{before}\d+(?![\w.]){after}")
-    for before, after in ((r"(?:^\s*|[+] )", r"(?=\*)"), (r"(?<![\w.])", ""))
-)
+_COEFFICIENT = re.compile(r"(?:^\s*|[+] )\d+(?=\*)")
+_NUMBER = re.compile(r"(?<![\w.])\d+(?![\w.])")
 _GUIDE = (
-    "Each cell checks or shows part of the derivation. A line's number is its place in the file. Its *slack* is the "
-    "least room that mpmath found between its sides, with their ratio in brackets; it sets no verdict."
+    "Each cell checks or shows part of the derivation. A line's number is its place in the file. "
+    "Its *slack* is the least room that mpmath found between its sides, with their ratio in "
+    "brackets; it sets no verdict."
 )
 
 
@@ -58,16 +58,19 @@ def _tightened(text: str, step: Step, pattern: re.Pattern[str]) -> str | None:
     return text[: end - len(digits)] + (str(value) if value.denominator == 1 else f"({value})") + text[end:]
 
 
+def _room(step: Step) -> float:
+    """Halving a side breaks a step whose factor is below 2, and any equation."""
+    return 2 if step.verdict.claim.op == "==" else round(summary.factor(step) or inf, 2)
+
+
 def _edit(explorer: Explorer) -> tuple[int, str] | None:
     """A line to rewrite: by preference a coefficient of the inequality that has the least to spare."""
     lines, own = explorer.lines(), explorer.result.document
     places = {line.place.line for entry in (own.entries if own else ()) for line in entry.lines}
     steps = [step for step in explorer.result.steps if step.line in places and 0 < step.line <= len(lines)]
-    proved = sorted(
-        (s for s in steps if s.status == "proved"), key=lambda s: round(summary.factor(s) or 1e9, 2)
-    )
-    for pattern in (_COEFFICIENT, _NUMBER):
-        for step in proved:
+    proved = sorted((step for step in steps if step.status == "proved"), key=_room)
+    for choice, pattern in product(([s for s in proved if _room(s) <= 2], proved), (_COEFFICIENT, _NUMBER)):
+        for step in choice:
             if text := _tightened(lines[step.line - 1], step, pattern):
                 return step.line, text
     return (steps[0].line, lines[steps[0].line - 1]) if steps else None
@@ -161,10 +164,11 @@ def notebook(
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     metadata = {"kernelspec": kernel, "language_info": {"name": "python"}}
     numbered = [cell | {"id": f"cell-{number}"} for number, cell in enumerate(cells, 1)]
-    return nbformat.from_dict({"nbformat": 4, "nbformat_minor": 5, "metadata": metadata, "cells": numbered})
+    content = {"nbformat": 4, "nbformat_minor": 5, "metadata": metadata, "cells": numbered}
+    return nbformat.from_dict(content)  # type: ignore[no-untyped-call]
 
 
 def as_text(book: Any) -> str:
     import nbformat
 
-    return str(nbformat.writes(book)) + "\n"
+    return str(nbformat.writes(book)) + "\n"  # type: ignore[no-untyped-call]

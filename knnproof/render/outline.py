@@ -16,7 +16,7 @@ from knnproof.render.typesetting import Typesetter, sign
 
 @dataclass(frozen=True)
 class Row:
-    """A step, whose `formula` starts with its relation if it continues a chain, and the paper's versions of it."""
+    """A step and the paper's versions of it. In a chain, its `formula` starts with the relation."""
 
     step: Step
     formula: Box
@@ -61,7 +61,7 @@ Part: TypeAlias = Prose | Code | Formula | Chain
 
 @dataclass(frozen=True)
 class Outline:
-    """`hypotheses` are the named conditions that the file assumes; `borrowed` the names it takes from others."""
+    """`hypotheses` are the named conditions that the file assumes; `borrowed` are other files' names."""
 
     result: Result
     parts: tuple[Part, ...]

@@ -1,4 +1,4 @@
-"""Small plots of counterexamples, bounds and losses. Line styles tell the curves apart, so they need no colour."""
+"""Small plots of counterexamples, bounds and losses. None of them relies on colour."""
 
 from __future__ import annotations
 
@@ -22,13 +22,14 @@ if TYPE_CHECKING:
 _INK, _ACCENT = "#1b1f24", "#1f5fa8"
 _INCHES = (3.7, 2.6)
 _STYLE: Any = {
-    **{"font.size": 9, "axes.titlesize": 9, "text.parse_math": False, "legend.frameon": False},
-    **{
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-        "svg.fonttype": "none",
-        "svg.hashsalt": "knnproof",
-    },
+    "font.size": 9,
+    "axes.titlesize": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "text.parse_math": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "knnproof",
 }
 
 
@@ -146,7 +147,8 @@ def of_counterexample(result: Result, step: Step) -> list[Panel]:
 
 def of_conclusions(outline: Outline) -> list[Panel]:
     """Bound against truth, for each proved inequality about numbers that a file concludes with."""
-    document, panels = outline.result.document, []
+    document = outline.result.document
+    panels: list[Panel] = []
     for claim in (chain.claim for chain in outline.conclusions if chain.claim.status == "proved"):
         entry = document.visible.get(claim.name) if document else None
         if entry and entry.body.op not in ("==", "!=") and len(panels) < 2:

@@ -1,7 +1,7 @@
 """A user's words in a page or a notebook.
 
-Prose keeps its paragraphs, headings, lists, tables, emphasis and code. Raw HTML, links, images and TeX stay the
-text that was typed, so nothing that a file says can run or be fetched.
+Prose keeps its paragraphs, headings, lists, tables, emphasis and code. Raw HTML, links, images and TeX stay
+the text that was typed, so nothing that a file says can run or be fetched.
 """
 
 from __future__ import annotations
@@ -43,7 +43,7 @@ def _entities(text: str) -> str:
 
 
 def escaped(text: str) -> str:
-    """One line of text for Markdown. MathJax would read `$` and `\\` even as entities, but not inside code."""
+    """One line for Markdown. MathJax would read `$` and `\\` even as entities, but not inside code."""
     line = " ".join(printable(text).split())
 
     def quiet(found: re.Match[str]) -> str:

@@ -25,11 +25,8 @@ def math(box: Box) -> str:
 
 
 def status(word: str) -> str:
-    return (
-        f"{escaped(summary.MARKS[word])} {word}"
-        if word == "proved"
-        else f"**{escaped(summary.MARKS[word])} {word}**"
-    )
+    marked = f"{escaped(summary.MARKS[word])}\N{NO-BREAK SPACE}{word}"
+    return marked if word == "proved" else f"**{marked}**"
 
 
 def formulas(items: Iterable[Formula]) -> str:
@@ -57,7 +54,7 @@ def _cells(row: Row) -> list[str]:
         line,
         status(step.status),
         escaped(", ".join(step.hints)),
-        summary.slack(step),
+        summary.slack(step) or "not measured",
         escaped(step.evidence.where),
     ]
 

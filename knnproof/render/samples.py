@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from math import isfinite, nan
+from math import inf, isfinite, nan
 
 from knnproof.language import terms as t
 from knnproof.language.document import Document, Model
@@ -32,7 +32,7 @@ class Sides:
 
 @dataclass(frozen=True)
 class Graph:
-    """A function of a model, over the range of its points or at their atoms, whose `masses` are then given."""
+    """A function of a model, over the range of its points, or at their atoms with these `masses`."""
 
     name: str
     source: str
@@ -60,6 +60,12 @@ def _around(value: Fraction, is_integer: bool, count: int) -> list[Fraction]:
     return sorted({Fraction(round(place)) for place in places} if is_integer else places)
 
 
+def _in_scale(curves: list[list[float]], at_point: list[float]) -> list[list[float]]:
+    """Without values so large that the sides at the point itself would look equal beside them."""
+    limit = 8 * max([*(abs(value) for value in at_point if isfinite(value)), 0]) or inf
+    return [[value if abs(value) <= limit else nan for value in curve] for curve in curves]
+
+
 def sides_near(relation: Term, conditions: Iterable[Term], point: Point) -> Sides | None:
     """Along the first variable, by name, on which the gap depends, and only where the conditions hold."""
     binders = [part for part in t.subterms(relation) if part.op in t.BINDERS]
@@ -75,6 +81,7 @@ def sides_near(relation: Term, conditions: Iterable[Term], point: Point) -> Side
         places = _around(value, variable.op == "int", 12 if binders else 60)
         points = [{**point, str(variable): place} for place in places]
         left, right = ([_at(s, p) if _at(domain, p) == 1 else nan for p in points] for s in relation.args)
+        left, right = _in_scale([left, right], [_at(side, point) for side in relation.args])
         gaps = [f"{b - a:.6g}" for a, b in zip(left, right, strict=True) if isfinite(b - a)]
         if len(gaps) > 1:
             found = Sides(variable, point, list(map(float, places)), left, right)

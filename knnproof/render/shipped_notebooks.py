@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from difflib import unified_diff
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from knnproof.checking.results import Result
@@ -40,10 +42,13 @@ def grouped(results: Iterable[Result]) -> dict[str, list[Result]]:
 def executed(book: Any, folder: Path) -> Any:
     """Run by a real kernel, and without the timings, versions and warnings that such a run leaves."""
     from nbclient import NotebookClient
+    from traitlets.config import Config
 
     metadata = dict(book.metadata)
-    resources = {"metadata": {"path": str(folder)}}
-    NotebookClient(book, timeout=1800, record_timing=False, resources=resources).execute()
+    with TemporaryDirectory() as private:
+        sockets = {"transport": "ipc", "ip": f"{private}/kernel"} if os.name == "posix" else {}
+        config, resources = Config({"KernelManager": sockets}), {"metadata": {"path": str(folder)}}
+        NotebookClient(book, timeout=1800, record_timing=False, resources=resources, config=config).execute()
     book.metadata = metadata
     for cell in (cell for cell in book.cells if cell.cell_type == "code"):
         cell.outputs = [output for output in cell.outputs if output.output_type != "stream"]

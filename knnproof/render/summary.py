@@ -67,7 +67,7 @@ def slack(step: Step) -> str:
 
 
 def losses(outline: Outline) -> list[tuple[float, Row]]:
-    """The steps that give most away, largest first. One that applies an earlier claim would repeat its loss."""
+    """The steps that give most away. One that applies an earlier claim would only repeat its loss."""
     document = outline.result.document
     claims = {name for name, entry in (document.visible if document else {}).items() if entry.role == "claim"}
     rows = [row for chain in outline.chains for row in chain.rows if claims.isdisjoint(row.step.hints)]

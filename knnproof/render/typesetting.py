@@ -31,7 +31,7 @@ def _letter(text: str) -> Box:
 
 
 def name_box(name: str) -> Box:
-    """`c_star`, `Dbar`, `Y0`, `alpha_1` and `K_bias` as they would be written by hand; other names upright."""
+    """`c_star`, `Dbar`, `Y0`, `alpha_1` and `K_bias` as they are written by hand; other names upright."""
     stem = name.rstrip("'")
     above = [Box("mark", "′")] * (len(name) - len(stem))
     found = re.fullmatch(r"([^\W\d_]+?)(?:_?(bar|hat|star))?(?:_(\w+)|(\d+))?", stem)
