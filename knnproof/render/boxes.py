@@ -86,7 +86,7 @@ def _spelled(text: str) -> str:
 
 def latex(box: Box) -> str:
     """For MathJax or KaTeX, without the dollar signs."""
-    return re.sub(r"(\\[A-Za-z]+) (?![A-Za-z])", r"\1", _latex(box))
+    return re.sub(r"(\\[A-Za-z]+) (?![A-Za-z])", r"\1", _latex(box)).replace("} ", "}")
 
 
 def _latex(box: Box) -> str:
