@@ -29,8 +29,8 @@ from knnproof.render.report_markdown import formulas, paragraphs
 #: The tag of a cell whose output is SymPy's own printing.
 SYMPY_TAG = "sympy"
 _RIGHT_SIDE = re.compile(r"(?:^\s*|:[^<>=]*?\s)(<=?|>=?|==?)\s(?P<side>.*?)(?=\s(?:by|if|with)\s|#|$)")
-_COEFFICIENT = re.compile(r"(?:^\s*|[+] )\d+(?=\*)")
-_NUMBER = re.compile(r"(?<![\w.])\d+(?![\w.])")
+#: The constants to change, by preference: a summand's coefficient, any coefficient, any whole number.
+_CONSTANTS = (r"(?:^\s*|[+] )\d+(?=\*)", r"(?<![\w./^])\d+(?=\*)", r"(?<![\w.])\d+(?![\w.])")
 _GUIDE = (
     "Each cell checks or shows part of the derivation. A line's number is its place in the file. "
     "Its *slack* is the least room that mpmath found between its sides, with their ratio in "
@@ -47,10 +47,10 @@ class _Call:
     tags: tuple[str, ...] = ()
 
 
-def _tightened(text: str, step: Step, pattern: re.Pattern[str]) -> str | None:
+def _tightened(text: str, step: Step, pattern: str) -> str | None:
     """A line with one constant of its right side halved, or doubled in a lower bound."""
     side = _RIGHT_SIDE.search(text)
-    found = pattern.search(side["side"]) if side else None
+    found = re.search(pattern, side["side"]) if side else None
     if side is None or found is None or len(found[0]) > 20:
         return None
     digits, end = found[0].lstrip("+ \t"), side.start("side") + found.end()
@@ -69,7 +69,7 @@ def _edit(explorer: Explorer) -> tuple[int, str] | None:
     places = {line.place.line for entry in (own.entries if own else ()) for line in entry.lines}
     steps = [step for step in explorer.result.steps if step.line in places and 0 < step.line <= len(lines)]
     proved = sorted((step for step in steps if step.status == "proved"), key=_room)
-    for choice, pattern in product(([s for s in proved if _room(s) <= 2], proved), (_COEFFICIENT, _NUMBER)):
+    for choice, pattern in product(([s for s in proved if _room(s) <= 2], proved), _CONSTANTS):
         for step in choice:
             if text := _tightened(lines[step.line - 1], step, pattern):
                 return step.line, text

@@ -163,11 +163,11 @@ def of_losses(outline: Outline) -> list[Panel]:
     losses = summary.losses(outline)[::-1]
 
     def draw(axes: Axes) -> None:
-        names = [f"{row.step.claim[:18]}, line {row.step.line}" for _, row in losses]
+        names = [f"{row.step.claim[:24]}\nline {row.step.line}" for _, row in losses]
         bars = axes.barh(range(len(losses)), [ratio - 1 for ratio, _ in losses], 0.6, 1, color="0.7", ec=_INK)
         axes.bar_label(bars, [f"×{ratio:.3g}" for ratio, _ in losses], padding=2)
         logarithmic(axes, "x")
-        axes.set_yticks(range(len(losses)), names)
+        axes.set_yticks(range(len(losses)), names, fontsize=8)
         axes.set(xlim=(1, min(losses[-1][0], 1e200) ** 1.4), ylim=(-0.6, max(3, len(losses)) - 0.4))
 
     return [Panel("Factors given away", draw)] * bool(losses)

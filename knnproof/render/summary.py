@@ -60,7 +60,7 @@ def factor(step: Step) -> float | None:
 
 
 def slack(step: Step) -> str:
-    if step.evidence.slack is None:
+    if step.evidence.slack is None or not isfinite(step.evidence.slack):
         return ""
     ratio = factor(step) or 1
     return f"{step.evidence.slack + 0:.3g}" + f" (×{ratio:.3g})" * (ratio >= 1.005)
