@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from itertools import islice
 
 from knnproof.checking import obligations
 from knnproof.checking.certificates import Certificate
@@ -26,9 +28,8 @@ from knnproof.search.lines import Obstacles, prove_line
 from knnproof.search.strategy import new_search
 
 #: The work allowed to each turn of the search, and the effort of the hunt that comes before it.
-TURNS = ((12_000, 0), (60_000, 1), (300_000, 2), (1_500_000, 3), (6_000_000, 4))
+TURNS = ((25_000, 0), (100_000, 1), (350_000, 2), (1_500_000, 3), (6_000_000, 4))
 WITNESS_WORK = 150_000
-MAX_CANDIDATES = 6
 
 
 @dataclass
@@ -48,7 +49,7 @@ class Question:
             h.entry.id: obligations.statement_of(h.entry) for h in self.hints
         }
         self.search = new_search({**self.lemmas, **obligations.trusted()})
-        self.obstacles = Obstacles()
+        self.obstacles, self._bare = Obstacles(), Context()
         self.is_scalar = shapes.is_scalar(t.all_of(self.claim, self.given))
 
     def verdict(self, status: str, **details: object) -> Verdict:
@@ -81,12 +82,12 @@ class Question:
             return None
         return self.verdict("proved", certificate=certificate, uses=uses)
 
-    def counterexample(self, status: str, claim: Term, given: Term, witness: Witness) -> Certificate | None:
+    def counterexample(self, status: str, claim: Term, given: Term, witness: Witness, work: float = WITNESS_WORK) -> Certificate | None:
         """A certificate that the claim is false, or undefined, at a point where `given` holds."""
         values = {variable: t.num(value) for variable, value in witness.items()}
         try:
-            goal, root = obligations.for_status(status, given, claim, values), Context()
-            if found := self._found(root, goal, solve, WITNESS_WORK):
+            goal, root = obligations.for_status(status, given, claim, values), self._bare
+            if found := self._found(root, goal, solve, work):
                 certificate = Certificate(status, claim, given, found, values)
                 certificate.replay(root)
                 return certificate
@@ -123,35 +124,30 @@ class Question:
 
     def _candidates(self, effort: int) -> Iterator[tuple[str, Witness]]:
         for status, hunt in self._hunts:
-            yield from (
-                (status, witness)
-                for witness, _ in zip(hunt.rounds(effort), range(MAX_CANDIDATES), strict=False)
-            )
+            found = hunt.rounds(effort) if hunt.variables else [{}]
+            yield from ((status, witness) for witness in islice(found, 2 + 2 * effort))
         hunt = self._hunts[-1][1]
         if effort == 1 and hunt.costly:  # No sampling shows that an integral diverges: try round points.
-            yield from (("undefined", witness) for witness in hunt.round_points(MAX_CANDIDATES))
+            yield from (("undefined", witness) for witness in hunt.round_points(6))
 
-    def refutation(self, effort: int) -> Verdict | None:
-        try:
+    def refutation(self, work: float, effort: int) -> Verdict | None:
+        with suppress(po.TooLarge, RecursionError):
             for status, witness in self._candidates(effort):
-                for attempted in [status] + ["undefined"] * (
-                    status == "refuted" and self._hunts[-1][1].costly
-                ):
-                    if certificate := self.counterexample(attempted, self.claim, self.domain, witness):
+                for attempted in [status] + ["undefined"] * (status == "refuted" and self._hunts[-1][1].costly):
+                    if certificate := self.counterexample(attempted, self.claim, self.domain, witness, work):
                         return self.verdict(attempted, witness=named(witness), certificate=certificate)
-        except (po.TooLarge, RecursionError):
-            pass
         return None
 
     def decide(self, turns: int, doubt_first: bool = True) -> Verdict:
         """Take up to so many turns. Without `doubt_first`, the first hunt waits for the first search."""
+        worth_more = True
         for turn, (work, effort) in enumerate(TURNS[:turns]):
-            if self.is_scalar and (turn or doubt_first) and (verdict := self.refutation(effort)) is not None:
+            if (turn or doubt_first) and (verdict := self.refutation(work / 2, effort)) is not None:
                 return verdict
             before = self.search.cut_short
-            if (turn == 0 or worth_more) and (verdict := self.proof(work)) is not None:
+            if worth_more and (verdict := self.proof(work)) is not None:
                 return verdict
-            worth_more: bool = self.search.cut_short != before
+            worth_more = self.search.cut_short != before
         return self.verdict("undecided", reason=self.left_over())
 
     def left_over(self) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import reduce
+from functools import lru_cache, reduce
 from math import ceil, floor
 
 from flint import ctx, fmpq
@@ -29,6 +29,12 @@ def _times(a: Signs, b: Iterable[int]) -> Signs:
 
 def _keyed(p: Poly) -> tuple[Term, Exponent, int]:
     """A key, a level and a direction such that `p` has the sign of direction * (key - level)."""
+    return _keyed_term(po.to_term(p))
+
+
+@lru_cache(maxsize=2**14)
+def _keyed_term(term: Term) -> tuple[Term, Exponent, int]:
+    p = po.of_term(term)
     content, rest = po.primitive({monomial: c for monomial, c in p.items() if monomial})
     return po.to_term(rest), po.fraction(-p.get((), fmpq(0)) / content), 1 if content > 0 else -1
 
@@ -50,6 +56,7 @@ class Context:
         self._children: dict[tuple[Term, frozenset[Term]], Context] = {}
         self._without: dict[Term, Context] = {}
         self._bounds: dict[Term, Interval] = {}
+        self._recent: dict[int, tuple[Poly, Signs]] = {}
         self._signs: dict[Term, Signs] = {}
         if parent and fact:
             self.facts[fact] = always
@@ -98,7 +105,8 @@ class Context:
         return self.assume(inside)
 
     def gap(self, relation: Term) -> Poly:
-        return po.minus(self.normal(relation.args[0]), self.normal(relation.args[1]))
+        left, right = relation.args
+        return self.normal(left if right is t.ZERO else left - right)
 
     def decide(self, formula: Term) -> bool | None:
         """True or False if that can be seen at a glance."""
@@ -162,6 +170,11 @@ class Context:
 
     def sign(self, p: Poly) -> Signs:
         """The signs that `p` may have."""
+        if id(p) not in self._recent:
+            self._recent[id(p)] = p, self._sign(p)
+        return self._recent[id(p)][1]
+
+    def _sign(self, p: Poly) -> Signs:
         possible = self._plain_sign(p)
         if len(possible) > 1 and len(p) > 1:
             try:
@@ -181,7 +194,7 @@ class Context:
             possible = ANY_SIGN
         elif all(0 in part for part in parts):
             possible |= {0}
-        if len(possible) > 1:
+        if len(possible) > 1 and self._levels:
             key, level, direction = _keyed(p)
             possible &= _times(self._looked_up(key, level), [direction])
         return possible & iv.signs(self.bounds(p)) if len(possible) > 1 else possible

@@ -29,6 +29,7 @@ MAX_DEGREE = 64
 MAX_BITS = 40_000
 ONE: Poly = {(): fmpq(1)}
 _POLYS: WeakKeyDictionary[Term, Poly] = WeakKeyDictionary()
+_RECENT: dict[int, tuple[Poly, Term]] = {}  # Polynomials are never changed, and each entry keeps its id in use.
 
 
 class TooLarge(Exception):
@@ -129,6 +130,8 @@ def leading(p: Poly) -> Monomial:
 
 def to_term(p: Poly) -> Term:
     """The term that `p` stands for. `of_term` gives `p` back."""
+    if id(p) in _RECENT:
+        return _RECENT[id(p)][1]
     summands = []
     for monomial in sorted(p, key=_rank, reverse=True):
         powers = (base if exponent == 1 else base**exponent for base, exponent in monomial)
@@ -136,6 +139,9 @@ def to_term(p: Poly) -> Term:
     term = t.add(*summands)
     if term.op in ("add", "mul", "num") or (term.op == "pow" and term.value is None):
         _POLYS[term] = p
+    if len(_RECENT) > 20_000:
+        _RECENT.clear()
+    _RECENT[id(p)] = p, term
     return term
 
 

@@ -42,6 +42,9 @@ MAX_PRECISION = 8_192
 class Rejected(Exception):
     """The certificate does not prove the goal. This says nothing against the goal."""
 
+    def __str__(self) -> str:
+        return " ".join(map(str, self.args))
+
 
 @dataclass(frozen=True, eq=False)
 class Proof:
@@ -74,9 +77,9 @@ class Theorem:
 _SEAL = object()
 
 
-def _require(holds: object, otherwise: str) -> None:
+def _require(holds: object, *otherwise: object) -> None:
     if not holds:
-        raise Rejected(otherwise)
+        raise Rejected(*otherwise)
 
 
 def _names(*formulas: Term) -> set[Term | Symbol]:
@@ -125,7 +128,7 @@ def subgoals(
     if rule == "arithmetic":
         _require(proof.detail in METHODS, "no such method")
         _require(
-            follows(context, terms, goal, proof.detail, REPLAY_EFFORT), f"arithmetic does not give {goal}"
+            follows(context, terms, goal, proof.detail, REPLAY_EFFORT), "arithmetic does not give", goal
         )
         return []
     if rule == "have":
@@ -151,7 +154,7 @@ def subgoals(
         formula = _AXIOMS[rule](goal, terms, proof.detail)
     if formula is goal:
         return []
-    _require(formula.op == "implies" and formula.args[1] is goal, f"{rule} gives {formula}, not {goal}")
+    _require(formula.op == "implies" and formula.args[1] is goal, rule, "gives", formula, "and not", goal)
     return [(context, formula.args[0])]
 
 
@@ -175,7 +178,7 @@ def instance(statement: Statement, values: tuple[Term, ...]) -> Term:
     _require(len(values) == len(statement.parameters), "wrong number of arguments")
     given = dict(zip(statement.parameters, values, strict=True))
     for parameter, value in given.items():
-        _require(_fits(parameter, value), f"{value} cannot stand for {parameter.name}")
+        _require(_fits(parameter, value), value, "cannot stand for", parameter.name)
     sources = {p: v for p, v in given.items() if isinstance(p, Term) and p.op == "source"}
 
     def moved(symbol: Symbol) -> Symbol:
@@ -183,7 +186,7 @@ def instance(statement: Statement, values: tuple[Term, ...]) -> Term:
 
     def renamed(term: Term) -> Term:
         if term.op == "source":
-            _require(term in sources or term not in sources.values(), f"the statement already uses {term}")
+            _require(term in sources or term not in sources.values(), "the statement already uses", term)
             return sources.get(term, term)
         if term.op == "apply":
             list(map(renamed, term.value.sources))
@@ -269,7 +272,7 @@ def averaged(goal: Term, terms: tuple[Term, ...], mode: str) -> Term:
     variable, _, *ends = like.args
     if ends:
         variable = t.fresh(variable, goal.free | like.free)
-    _require(variable not in goal.free, f"the goal depends on {variable}")
+    _require(variable not in goal.free, "the goal depends on", variable)
     binder = like.with_args((variable, t.ZERO, *ends))
 
     def sides(inner: Callable[[Term], Term]) -> tuple[Term, Term]:
@@ -307,7 +310,7 @@ def enclosed(goal: Term, terms: tuple[Term, ...], precision: str) -> Term:
             box[side.args[0]] = iv.meet(
                 box[side.args[0]], (low, iv.INF) if side.op == ">=" else (-iv.INF, high)
             )
-        _require(holds_on(goal, box, MAX_BOXES), f"intervals do not give {goal}")
+        _require(holds_on(goal, box, MAX_BOXES), "intervals do not give", goal)
     return implies(all_of(*terms), goal)
 
 

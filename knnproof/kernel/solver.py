@@ -16,7 +16,7 @@ from queue import Empty, SimpleQueue
 
 from knnproof.kernel.budget import seconds_left, spend
 
-UNITS_PER_WORK = 30
+UNITS_PER_WORK = 50
 _GONE = "z3 has stopped"
 _local = threading.local()
 

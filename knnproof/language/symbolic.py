@@ -148,14 +148,14 @@ class _Overrun(BaseException):
     """Not an Exception, so that SymPy's own handlers let it pass."""
 
 
-def within(calls: int, work: Callable[[], T], tick: Callable[[], bool] = lambda: True) -> T | None:
-    """The result of some SymPy work, or None if it fails, makes more function calls, or `tick` says stop."""
+def within(calls: int, work: Callable[[], T]) -> T | None:
+    """The result of some SymPy work, or None if it fails or makes more function calls than this."""
     left, previous = calls, sys.gettrace()
 
     def count(frame: FrameType, *_: object) -> None:
         nonlocal left
         left -= 1
-        if left < 0 or (left % 2_000 == 0 and not tick()):
+        if left < 0:
             # An exception would be lost in a finaliser or a generator, and would leave an import half done.
             if any(outer.f_code.co_name == "_find_and_load" for outer, _ in walk_stack(frame)):
                 left = calls

@@ -17,6 +17,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, TypeAlias
 from weakref import WeakValueDictionary
 from zlib import crc32
@@ -155,6 +156,7 @@ def _label(value: Any) -> str:
     return value if isinstance(value, str) else "" if value is None else str(value.name)
 
 
+@lru_cache(maxsize=2**12)
 def num(value: Fraction | int) -> Term:
     return Term("num", (), Fraction(value))
 
@@ -175,7 +177,7 @@ ZERO, ONE, PI, INFINITY, TRUE, FALSE = num(0), num(1), Term("pi"), Term("oo"), T
 
 
 def _joined(op: str, unit: Term, parts: Iterable[Term]) -> Term:
-    kept = tuple(part for part in parts if part is not unit)
+    kept = tuple([part for part in parts if part is not unit])
     return Term(op, kept) if len(kept) > 1 else kept[0] if kept else unit
 
 

@@ -1,4 +1,4 @@
-"""Moves that restate an inequality: by factors, by cases, through logarithms, or in other variables."""
+"""Moves that restate an inequality: by factors, by cases, by squaring, or for all values of a subterm."""
 
 from __future__ import annotations
 
@@ -9,8 +9,6 @@ from itertools import permutations
 
 from knnproof.kernel import intervals as iv
 from knnproof.kernel import polynomials as po
-from knnproof.kernel.context import NONNEGATIVE, POSITIVE
-from knnproof.kernel.normal import OPAQUE
 from knnproof.kernel.polynomials import Poly
 from knnproof.kernel.rules import Proof
 from knnproof.language import terms as t
@@ -28,8 +26,8 @@ from knnproof.search.goals import (
     rewritten,
     solve,
 )
-from knnproof.search.signs import establish
-from knnproof.search.smt import arithmetic, compared, with_function_facts
+from knnproof.search.logic import contradiction
+from knnproof.search.smt import arithmetic, compared
 
 
 def core(goal: Goal) -> Poly:
@@ -99,6 +97,11 @@ def open_case(goal: Goal, facts: Iterable[Term] = ()) -> Term | None:
                     case = t.rel(base, ">" if 1 in signs else "<", 0)
                     if context.decide(case) is None:
                         return case
+            if (
+                goal.knows(atom.args[0], "==", 0)
+                and context.decide(case := t.rel(atom.args[1], ">", 0)) is None
+            ):
+                return case
     for atom in shapes.deep_atoms(context, *compared(context, [goal.formula]))[::-1]:
         if (
             atom.op in shapes.PIECEWISE
@@ -132,65 +135,6 @@ def by_factors(goal: Goal) -> Proof:
     for fact in facts:
         script.have(fact)
     return conclude(script, *facts)
-
-
-def _power_weight(p: Poly) -> int:
-    """How many atoms are powers with a varying exponent, or values of Gamma: logarithms make those simpler."""
-    return sum(
-        bool(a.free) and (a.op == "Gamma" or (a.op == "exp" and a.args[0].op not in ("var", "int")))
-        for a in po.atoms(p)
-    )
-
-
-def has_powers(goal: Goal) -> bool:
-    p = core(goal)
-    return bool(_power_weight(p)) or any(
-        b.free and b.op != "exp" and (e.denominator > 4 or e > 12) for m in p for b, e in m
-    )
-
-
-def logarithm_splits(goal: Goal) -> Iterator[tuple[Term, Term]]:
-    """Ways of reading the goal as A >= B with both positive and one of them a product."""
-    p = core(goal)
-    curved = [atom for atom in po.atoms(p) if atom.free and atom.op in ("exp", "Gamma")]
-    curved += [base for monomial in p for base, e in monomial if base.free and (e.denominator > 4 or e > 12)]
-    groups: dict[po.Monomial, dict[po.Monomial, object]] = {}
-    for monomial, c in p.items():
-        groups.setdefault(tuple(power for power in monomial if power[0] in curved), {})[monomial] = c
-    if len(groups) < 2:
-        return
-    heavy = sorted(groups.values(), key=lambda group: -_power_weight(group))
-    for group in heavy[: 1 if len(groups) == 2 else 2]:
-        if len(groups) == 2 or _power_weight(group):
-            one, rest = po.to_term(group), po.to_term(po.minus(group, p))
-            if (side := sampling.side(goal, one)) and side == sampling.side(goal, rest):
-                yield (one, rest) if side > 0 else (goal.tidy(-rest), goal.tidy(-one))
-
-
-def by_logarithms(goal: Goal, big: Term, small: Term) -> Proof:
-    script = Script(goal)
-    for side in (big, small):
-        if not script.goal.knows(side, ">", 0):
-            if 0 in sampling.signs(goal, side):
-                return goal.deeper().cases(t.rel(side, ">", 0), solve)
-            script.have(t.rel(side, ">", 0))
-    logs = t.rel(t.call("log", big), sense(goal), t.call("log", small))
-    script.have(logs, lambda inner: solve(inner.deeper()))
-    return conclude(script, logs, script.use("log_order", big, small, premise=glance))
-
-
-def by_exponentials(goal: Goal) -> Proof:
-    """Isolate a logarithm and undo it."""
-    p = core(goal)
-    for atom in [a for a in po.atoms(p) if a.op == "log" and a.value != OPAQUE and a.free][:3]:
-        groups = shapes.by_power(p, atom)
-        if groups.keys() == {0, 1} and len(slope := goal.context.sign(groups[1])) == 1:
-            level = goal.tidy(-po.to_term(groups[0]) / po.to_term(groups[1]))
-            pair = (atom, level) if slope == POSITIVE else (level, atom)
-            fact, script = t.rel(t.call("exp", pair[0]), sense(goal), t.call("exp", pair[1])), Script(goal)
-            if script.try_have(fact, quick):
-                return conclude(script, fact, script.use("exp_order", *pair))
-    raise Stuck
 
 
 def term_by_term(goal: Goal) -> Proof:
@@ -298,88 +242,59 @@ def as_numbers(goal: Goal, facts: list[Term]) -> Proof:
     return _abstracted(goal, parts, known)
 
 
-def _complexity(goal: Goal) -> tuple[int, int]:
-    """The number of variables, and how deep and many the functions are."""
+def settling(goal: Goal, case: Term) -> Iterator[Tactic]:
+    """Where the sample sees only one side of a case, prove that side instead of splitting."""
+
+    def settled(goal: Goal, fact: Term) -> Proof:
+        script = Script(goal)
+        script.have(fact)
+        return script.close()
+
+    seen = sampling.signs(goal, gap := case.args[0] - case.args[1])
+    for relation in (">", "<", ">=", "<="):
+        if seen and seen <= t.RELATIONS[relation] and not goal.knows(gap, relation, 0):
+            yield partial(settled, fact=t.rel(gap, relation, 0))
+            return
+
+
+def against_last_fact(goal: Goal) -> Proof:
+    """The facts seem to leave no point: show that the earlier ones contradict the last."""
+    context = goal.context
+    while context.parent and context.fact and not context.is_root:
+        context, fact = context.parent, context.fact
+        if fact.op in t.RELATIONS.keys() - {"==", "!="} and sampling.points(
+            replace(goal, context=context, formula=fact)
+        ):
+            names = {
+                v: t.fresh(v, goal.context.free | goal.formula.free)
+                for v in shapes.variables(fact, *shapes.connected(context, fact))
+            }
+            earlier = t.all_of(*(f for f in shapes.connected(context, fact) if shapes.is_scalar(f)))
+            statement = t.substitute(t.implies(earlier, t.negation(fact)), names)
+            script = Script(goal.deeper().deeper())
+            script.have(
+                t.negation(fact),
+                lambda inner: generalised(inner, {new: old for old, new in names.items()}, statement),
+            )  # noqa: B023
+            return script.close(contradiction)
+    raise Stuck
+
+
+def squarings(goal: Goal) -> Iterator[Tactic]:
+    """Put the square roots on one side and square, where z3 could not deal with them."""
     p = core(goal)
-    atoms = [atom for atom in shapes.deep_atoms(goal.context, p) if atom.free]
-    weight = sum(min(atom.depth, 6) for atom in atoms if atom.op not in ("var", "int", "add"))
-    weight += sum(
-        e.denominator > 1 for monomial in p for base, e in monomial if base.free and base.op != "exp"
-    )
-    return len(shapes.variables(po.to_term(p))), weight
-
-
-def _changed(goal: Goal, variable: Term, name: Term, inverse: Term, new: Term) -> tuple[Term, Term]:
-    """What is known of the new variable, and the old goal with the facts that it needs."""
-    sign = t.RELATION_OF.get(goal.context.sign(goal.normal(name)))
-    facts = [fact for fact in goal.context.facts if variable in fact.free and shapes.is_scalar(fact)]
-    facts = [f for f in facts if not any(sub.op in t.BINDERS for sub in t.subterms(f))]
-    return t.rel(new, sign, 0) if sign else t.TRUE, t.implies(t.all_of(*facts), goal.formula)
-
-
-def renamed(goal: Goal, variable: Term, name: Term, inverse: Term, new: Term) -> Proof:
-    """Prove the goal in the new variable `new` = `name`, in terms of which the old one is `inverse`."""
-    domain, claim = _changed(goal, variable, name, inverse, new)
-    hole = t.fresh(t.var("h"), claim.free | goal.context.free | {new})
-    values = [
-        t.function([hole], t.substitute(claim, {variable: hole})),
-        t.function([new], domain),
-        t.function([new], inverse),
-    ]
-    script = Script(goal.deeper())
-    script.use("change_of_variable", *values, name, variable)
-    return conclude(script, claim)
-
-
-def renamings(goal: Goal, fewer_variables: bool) -> Iterator[Tactic]:
-    """Changes of variable that leave fewer variables or fewer functions, best first."""
-    context, present = goal.context, shapes.variables(po.to_term(core(goal)))
-    atoms = [
-        atom for atom in shapes.deep_atoms(context, core(goal)) if atom.free and atom.op not in ("var", "int")
-    ]
-    if any(atom.op in t.BINDERS for atom in atoms):
+    rooted = {
+        m: c for m, c in p.items() if any(b.free and b.op != "exp" and e.denominator == 2 for b, e in m)
+    }
+    one, rest = po.to_term(rooted), po.to_term(po.minus(rooted, p))
+    radicals = {tuple(b for b, e in m if b.op != "exp" and b.free and e.denominator == 2) for m in rooted}
+    if (
+        len(radicals) != 1
+        or any(b.op in ("var", "int") for b in min(radicals))
+        or shapes.is_algebraic(goal.context, p)
+    ):
         return
-    written = [
-        sub for sub in shapes.outside_binders(goal.formula) if sub.op in t.FUNCTIONS or sub.op == "pow"
-    ]
-    names = [arg for sub in written for arg in sub.args if arg.args and arg.free]
-    names += [
-        po.to_term({m: po.ONE[()]})
-        for arg in list(names)
-        for m in goal.normal(arg)
-        if len(m) > 1 and len(goal.normal(arg)) <= 2
-    ]
-    names += [
-        a / b
-        for a, b in permutations(present, 2)
-        if len(context.sign(goal.normal(b))) == 1 and len(present) < 5
-    ]
-    names += [atom for atom in atoms if atom.op in ("exp", "log") and atom.value != OPAQUE]
-    names += [
-        base**e for m in core(goal) for base, e in m if base.free and e.denominator == 2 and base.op != "exp"
-    ]
-    new, before, found = goal.fresh(t.var("s")), _complexity(goal), []
-    for name in list(dict.fromkeys(map(goal.tidy, names)))[:14]:
-        signed = goal.given(_changed(goal, new, name, new, new)[0])
-        for variable in shapes.variables(name):
-            inverse = shapes.solved(signed.context, signed.normal(name - new), variable)
-            if inverse is not None and variable in present and name is not variable:
-                facts, formula = parts_of(
-                    t.substitute(_changed(goal, variable, name, inverse, new)[1], {variable: inverse})
-                )
-                if (after := _complexity(signed.given(facts).of(formula))) < before and (
-                    after[0] < before[0]
-                ) == fewer_variables:
-                    found.append(
-                        (
-                            after,
-                            len(found),
-                            partial(renamed, variable=variable, name=name, inverse=inverse, new=new),
-                        )
-                    )
-                    break
-    yield from (tactic for *_, tactic in sorted(found)[:3])
-
-
-def by_tangents(goal: Goal) -> Proof:
-    return with_function_facts(goal, tangents=True)
+    big, small = (one, rest) if sampling.side(goal, one) > 0 else (-rest, -one)
+    if sampling.side(goal, big) > 0 and sampling.side(goal, small) > 0:
+        facts = t.rel(big, ">=", 0), t.rel(goal.tidy(big**2 - small**2), sense(goal), 0)
+        yield lambda goal: through(goal.deeper(), *facts)

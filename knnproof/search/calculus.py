@@ -209,7 +209,7 @@ def turning_points(goal: Goal, form: Form) -> list[Term]:
     places = [
         shapes.solved(goal.context, po.of_term(b), form.variable) for b in bases if not sampling.side(goal, b)
     ]
-    return [place for place in places if place is not None and _is_inside(goal, form.variable, place)]
+    return [place for place in places if place is not None and is_inside(goal, form.variable, place)]
 
 
 def tight_points(goal: Goal, variable: Term) -> list[Term]:
@@ -225,7 +225,7 @@ def tight_points(goal: Goal, variable: Term) -> list[Term]:
     places += [
         place for level in levels if (place := shapes.solved(goal.context, level, variable)) is not None
     ]
-    inside = [place for place in dict.fromkeys(places) if _is_inside(goal, variable, place)]
+    inside = [place for place in dict.fromkeys(places) if is_inside(goal, variable, place)]
     return [
         place
         for place in inside
@@ -233,13 +233,14 @@ def tight_points(goal: Goal, variable: Term) -> list[Term]:
     ]
 
 
-def _is_inside(goal: Goal, variable: Term, place: Term) -> bool:
+def is_inside(goal: Goal, variable: Term, place: Term) -> bool:
     gaps = sampling.values(goal, variable - place)
     return all(gap.is_finite() for gap in gaps) and {-1, 1} <= sampling.signs(goal, variable - place)
 
 
 def split_at(goal: Goal, variable: Term, place: Term) -> Proof:
     """A variable that is known to miss the place gets two open sides."""
+    goal = goal.deeper()
     if goal.knows(variable, "!=", place):
 
         def below(inner: Goal) -> Proof:
@@ -247,5 +248,5 @@ def split_at(goal: Goal, variable: Term, place: Term) -> Proof:
             script.have(t.rel(variable, "<", place))
             return script.close()
 
-        return goal.deeper().cases(t.rel(variable, ">", place), solve, below)
-    return goal.deeper().cases(t.rel(variable, ">=", place), solve)
+        return goal.cases(t.rel(variable, ">", place), solve, below)
+    return goal.cases(t.rel(variable, ">=", place), solve)

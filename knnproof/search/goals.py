@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from math import inf
 from typing import Any, TypeAlias, TypeVar
 
 from knnproof.kernel import polynomials as po
@@ -176,28 +177,25 @@ def first(goal: Goal, tactics: Iterable[Tactic], share: float = 0.6) -> Proof:
 
 
 def remembered(tactic: Tactic) -> Tactic:
-    """Keep proofs, and failures that more work would not have turned."""
+    """Keep proofs, and for failures how much work was not enough."""
 
     def run(goal: Goal) -> Proof:
-        search, key = goal.search, (tactic, goal.context, goal.formula)
-        if key not in search.memory:
-            before, search.memory[key] = (
-                search.cut_short,
-                Stuck(goal.formula),
-            )  # No proof goes through itself.
-            try:
-                found: Proof | Stuck = tactic(goal)
-            except Stuck as stuck:
-                if search.cut_short != before:
-                    raise
-                found = Stuck(stuck.left)
-            finally:
-                del search.memory[key]
-            search.memory[key] = found
-        if isinstance(search.memory[key], Stuck):
-            raise Stuck(search.memory[key].left)
-        proof: Proof = search.memory[key]
-        return proof
+        search, key, work = goal.search, (tactic, goal.context, goal.formula), work_left()
+        found, enough = search.memory.get(key, (None, -1.0))
+        if isinstance(found, Proof):
+            return found
+        if work <= 1.5 * enough:
+            search.cut_short += enough < inf
+            raise Stuck(goal.formula)
+        before, search.memory[key] = search.cut_short, (None, inf)  # No proof goes through itself.
+        try:
+            found = tactic(goal)
+        except Stuck:
+            work = work if search.cut_short != before else inf
+            raise
+        finally:
+            search.memory[key] = found, work
+        return found
 
     return run
 

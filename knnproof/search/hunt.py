@@ -82,6 +82,8 @@ class Hunt:
         """A failing point, first rounded as far as it keeps failing."""
         if not self._fails(point):
             return
+        if self.costly and not margin < -1e-9:  # The quadrature is not to be trusted further.
+            return
         if not margin < 0:
             self.ties += 1
             if self.ties > 60:
@@ -158,7 +160,9 @@ class Hunt:
         count = 1 if not self.variables else count // 8 if self.costly else count
         for n in range(count):
             with ctx.workprec(PRECISION):
-                choices = self.domain.random_choices(self.chance, _SCALES[n % len(_SCALES)])
+                choices = self.domain.random_choices(
+                    self.chance, _SCALES[n % (2 if self.costly and self.formula.op == "==" else len(_SCALES))]
+                )
                 margin, point = self._score(choices)
                 if margin is None or point is None:
                     continue
@@ -294,5 +298,5 @@ class Hunt:
         yield from self.sample(60 * 4**effort)
         if effort and not self.costly:
             yield from self.by_solver(50_000 * 4**effort)
-        if effort:
+        if effort and not (self.costly and self.formula.op == "=="):
             yield from self.refine(*((4, 40) if effort == 1 else (4 * effort**2, 120)))

@@ -12,8 +12,8 @@ from knnproof.kernel.rules import Proof
 from knnproof.language import terms as t
 from knnproof.language.terms import Term
 from knnproof.search import sampling, shapes
-from knnproof.search.algebra import conclude, core, generalised
-from knnproof.search.goals import Goal, Script, Stuck, Tactic, attempt, first, quick, rewritten, solve
+from knnproof.search.algebra import conclude, generalised
+from knnproof.search.goals import Goal, Script, Stuck, Tactic, first, quick, rewritten, solve
 from knnproof.search.smt import arithmetic
 
 MAX_LISTED = 130
@@ -157,41 +157,28 @@ def first_values_apart(goal: Goal) -> Iterator[Tactic]:
 
 
 def by_remainders(goal: Goal) -> Proof:
-    """Write n as c*q + r for each r, where the goal rounds n/c or raises a negative number to the power n."""
-    atoms = shapes.deep_atoms(goal.context, goal.context.gap(goal.formula))
-    for n in (v for v in shapes.variables(goal.formula) if v.op == "int"):
-        lines = [shapes.linear(po.of_term(a.args[0]), n) for a in atoms if a.op == "floor"]
+    """Write x as c*q + r with 0 <= r < c, where the goal rounds multiples of x/c."""
+    atoms = [
+        atom for atom in shapes.deep_atoms(goal.context, goal.context.gap(goal.formula)) if atom.op == "floor"
+    ]
+    for x in shapes.variables(*atoms):
+        lines = [shapes.linear(po.of_term(atom.args[0]), x) for atom in atoms]
         slopes = [value for line in lines if line and (value := po.value(line[0])) is not None]
         period = lcm(*(slope.denominator for slope in slopes))
-        if 1 < period <= 12:
-            q, script = goal.fresh(t.var("q", integer=True)), Script(goal.deeper())
-            facts = t.all_of(*(f for f in goal.context.facts if n in f.free and f.op in t.RELATIONS))
-            cases = [t.substitute(t.implies(facts, goal.formula), {n: q * period + r}) for r in range(period)]
-
-            def one(goal: Goal, r: int, n: Term = n, period: int = period) -> Proof:
-                whole = t.call("floor", n / period)
-                script = Script(goal)
-                script.have(t.rel(n, "==", whole * period + r), arithmetic)
-                claim = t.implies(facts, goal.formula)  # noqa: B023
-                script.have(
-                    claim,
-                    partial(
-                        rewritten,
-                        old=n,
-                        new=whole * period + r,
-                        rest=lambda g: generalised(g, {q: whole}, cases[r]),
-                    ),
-                )  # noqa: B023
-                return conclude(script, claim)
-
-            def from_(goal: Goal, r: int, n: Term = n, period: int = period) -> Proof:
-                if r == period - 1:
-                    return one(goal, r)
-                return goal.cases(
-                    t.rel(n, "<=", t.call("floor", n / period) * period + r),
-                    partial(one, r=r),
-                    partial(from_, r=r + 1),
-                )
-
-            return from_(script.goal, 0)
+        if (
+            slopes
+            and period <= 24
+            and len({b.side for b in shapes.bounds(goal.context, x) if not b.value.free}) < 2
+        ):
+            q, r, whole = (
+                goal.fresh(t.var("q", True)),
+                goal.fresh(t.var("r", x.op == "int")),
+                t.call("floor", x / period),
+            )
+            facts = t.all_of(*(f for f in goal.context.facts if x in f.free and f.op in t.RELATIONS))
+            premise = t.all_of(
+                t.rel(r, ">=", 0), t.rel(r, "<", period), t.substitute(facts, {x: q * period + r})
+            )
+            statement = t.implies(premise, t.substitute(goal.formula, {x: q * period + r}))
+            return generalised(goal.deeper(), {q: whole, r: x - whole * period}, statement)
     raise Stuck

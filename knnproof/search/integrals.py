@@ -299,11 +299,17 @@ def _diverges(integral: Integral) -> None:
     poles = [place for p in below if (place := shapes.solved(goal.context, p, x)) is not None]
 
     def compare(place: Term | None, side: int) -> None:
-        near = t.num(2**60) if place is None else place + Fraction(side, 2**60)
-        seen = sampling.values(
-            goal, t.substitute(integral.body, {x: near}) * (near if place is None else Fraction(1, 2**60))
-        )
-        if not seen or not abs(seen[0]) > 1e-6 or low is -t.INFINITY:
+        steps = [Fraction(1, 2**60), Fraction(1, 2**120)]
+        near = [(t.num(1 / u), 1 / u) if place is None else (place + side * u, u) for u in steps]
+        seen = [
+            v for at, u in near for v in sampling.values(goal, t.substitute(integral.body, {x: at}) * u)[:1]
+        ]
+        if (
+            len(seen) < 2
+            or not abs(seen[0]) > 1e-6
+            or not abs(seen[1]) > abs(seen[0]) * 0.999999
+            or low is -t.INFINITY
+        ):
             raise Stuck
         scale = (1 if seen[0] > 0 else -1) * (2**10 if abs(seen[0]) > 1 / 64 else 2**24)
         if high is t.INFINITY and place in (None, low):
@@ -349,9 +355,15 @@ def _estimated(goal: Goal, term: Term, fineness: int) -> Proof:
     return conclude(script, *ends)
 
 
-def moves(goal: Goal) -> Iterator[Tactic]:
-    found = [sub for sub in shapes.outside_binders(goal.formula) if sub.op == "integral"]
-    yield from (partial(_evaluated, term=term) for term in found)
-    for term in found:
+def _integrals(goal: Goal) -> list[Term]:
+    return [sub for sub in shapes.outside_binders(goal.formula) if sub.op == "integral"]
+
+
+def evaluations(goal: Goal) -> Iterator[Tactic]:
+    return (partial(_evaluated, term=term) for term in _integrals(goal))
+
+
+def estimates(goal: Goal) -> Iterator[Tactic]:
+    for term in _integrals(goal):
         if not term.free and goal.formula.op != "==":
             yield from (partial(_estimated, term=term, fineness=fineness) for fineness in (64, 4096, 2**20))

@@ -9,12 +9,11 @@ from functools import partial
 from knnproof.kernel import intervals as iv
 from knnproof.kernel import polynomials as po
 from knnproof.kernel.analysis import derivative, regular
-from knnproof.kernel.budget import limited, work_left
 from knnproof.kernel.polynomials import Poly
 from knnproof.language import terms as t
 from knnproof.language.terms import Term
 from knnproof.search import sampling, shapes
-from knnproof.search.goals import Goal, Script, Stuck, glance, quick, solve
+from knnproof.search.goals import Goal, Script, Stuck, quick
 from knnproof.search.predicates import from_facts
 from knnproof.search.signs import prepare
 
@@ -31,7 +30,7 @@ def establish(script: Script, function: Term) -> Term:
 def _reach(goal: Goal, body: Term, variable: Term) -> Term:
     """How far from 0 the variable may go before a denominator or the argument of a logarithm changes sign."""
     near = goal.given(t.rel(variable, ">", 0))
-    ends = []
+    steepness = []
     for atom in shapes.deep_atoms(near.context, near.normal(body)):
         if atom.op in ("abs", "log", "pow") and variable in atom.free:
             for base, _ in po.factors(po.of_term(atom.args[0]))[1]:
@@ -39,13 +38,10 @@ def _reach(goal: Goal, body: Term, variable: Term) -> Term:
                 if (
                     line
                     and line[1]
-                    and sampling.side(goal, end := -po.to_term(line[1]) / po.to_term(line[0])) > 0
+                    and 1 in sampling.signs(goal, rate := -po.to_term(line[0]) / po.to_term(line[1]))
                 ):
-                    ends.append(goal.tidy(end))
-    reach = t.ONE
-    for end in dict.fromkeys(ends):
-        reach = goal.tidy(t.call("min", reach, end))
-    return reach
+                    steepness.append(goal.tidy(t.call("abs", rate)))
+    return goal.tidy(t.ONE / t.add(t.ONE, *dict.fromkeys(steepness)))
 
 
 class _Limits:

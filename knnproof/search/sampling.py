@@ -23,6 +23,7 @@ from knnproof.search.numeric import Point, sign
 
 PRECISION = 256
 POINTS = 40
+_SPREADS = (0.4, 0.8, 0.3, 2.0, 0.6, 1.2, 0.4, 9.0)
 _ROUND = (0.5, 1, 1, 2, 2, 3, 0.25, 4, 1.5, 10)
 
 
@@ -157,7 +158,7 @@ def points(goal: Goal, about: Term | None = None) -> list[Point]:
         wanted, found = POINTS if domain.order else 1, list[Point]()
         with ctx.workprec(PRECISION):
             for n in range(5 * wanted):
-                point = domain.place(domain.random_choices(chance, (0.4, 0.8, 2.5)[n % 3]))
+                point = domain.place(domain.random_choices(chance, _SPREADS[n % len(_SPREADS)]))
                 found += [point] if point else []
                 if len(found) == wanted:
                     break

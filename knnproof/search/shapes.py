@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from weakref import WeakKeyDictionary
 
 from knnproof.kernel import polynomials as po
 from knnproof.kernel.context import Context
@@ -68,6 +69,13 @@ def deep_atoms(context: Context, *polys: Poly, transparent_only: bool = False) -
 
 def is_transparent(atom: Term) -> bool:
     return atom.op in _TRANSPARENT or (atom.op == "pow" and atom.args[1] in (-t.ONE, t.num(Fraction(1, 2))))
+
+
+def is_nested(context: Context, atom: Term) -> bool:
+    """Whether a function is applied to a logarithm, an exponential or a root, other than to make a power."""
+    inner = [(b, e) for p in inner_polys(context, atom) for m in p for b, e in m if b.free]
+    outer = atom.op in ("log", "erfc", "atan", "sin", "cos")
+    return outer and any(b.op == "log" or (b.op != "exp" and e.denominator > 1) for b, e in inner)
 
 
 def unknowns(context: Context, formula: Term) -> frozenset[Term]:
@@ -157,8 +165,18 @@ class Bound:
         return t.rel(variable, relation, self.value)
 
 
+_BOUNDS: WeakKeyDictionary[Context, dict[Term, list[Bound]]] = WeakKeyDictionary()
+
+
 def bounds(context: Context, variable: Term) -> list[Bound]:
     """The bounds that the facts give outright, without those that another plainly implies."""
+    known = _BOUNDS.setdefault(context, {})
+    if variable not in known:
+        known[variable] = _bounds(context, variable)
+    return known[variable]
+
+
+def _bounds(context: Context, variable: Term) -> list[Bound]:
     found: list[Bound] = []
     for fact in context.facts:
         if fact.op not in t.RELATIONS or fact.op == "!=" or not variable.free <= fact.free:

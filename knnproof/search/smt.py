@@ -17,8 +17,9 @@ from knnproof.language.terms import Term
 from knnproof.search import shapes
 from knnproof.search.goals import AT_A_GLANCE, Goal, Script, Stuck, glance, parts_of
 
-#: z3's resource units for one question, at least and at most. About thirty make one unit of work.
+#: z3's resource units for one question, at least and at most.
 EFFORT = (30_000, 3_000_000)
+QUICK_EFFORT = 60_000
 MAX_FACTS = 40
 
 
@@ -48,12 +49,12 @@ def _selections(goal: Goal, wanted: Iterable[Term]) -> list[tuple[Term, ...]]:
     return [far] if near == far or len(reached) <= 4 else [near, far]
 
 
-def arithmetic(goal: Goal, using: Iterable[Term] = ()) -> Proof:
+def arithmetic(goal: Goal, using: Iterable[Term] = (), most: int = EFFORT[1]) -> Proof:
     """The goal from the facts, by z3 alone."""
     context = goal.context
     if context.decide(goal.formula):
         return AT_A_GLANCE
-    effort = int(min(max(EFFORT[0], 4 * work_left()), EFFORT[1]))
+    effort = int(min(max(EFFORT[0], 20 * work_left()), most))
     for facts in _selections(goal, using):
         whole = any(
             sub.op in ("floor", "ceil", "integer") for sub in shapes.outside_binders(goal.formula, *facts)
@@ -74,7 +75,7 @@ def arithmetic(goal: Goal, using: Iterable[Term] = ()) -> Proof:
                 return Proof("arithmetic", facts, (), method)
             if answer is None:
                 goal.search.memory[key] = max(effort, goal.search.memory.get(key, 0))
-                goal.search.cut_short += effort < EFFORT[1]
+                goal.search.cut_short += effort < most
     raise Stuck(goal.formula)
 
 
@@ -147,4 +148,4 @@ def with_function_facts(goal: Goal, using: Iterable[Term] = (), tangents: bool =
             wanted.append(script.use(name, *values, premise=glance))
     if script.goal is goal:
         raise Stuck(goal.formula)
-    return script.close(lambda last: arithmetic(last, [*wanted, *curved]))
+    return script.close(lambda last: arithmetic(last, [*wanted, *curved], 4 * QUICK_EFFORT))

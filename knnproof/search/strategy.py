@@ -8,6 +8,7 @@ from functools import partial
 from knnproof.kernel import polynomials as po
 from knnproof.kernel.rules import Proof, Statement
 from knnproof.language import terms as t
+from knnproof.language.terms import Term
 from knnproof.search import (
     algebra,
     averaging,
@@ -15,18 +16,20 @@ from knnproof.search import (
     gamma,
     integers,
     integrals,
+    logarithms,
     predicates,
+    renaming,
     sampling,
     shapes,
     subdivision,
     sums,
 )
 from knnproof.search.goals import Goal, Script, Search, Stuck, Tactic, attempt, first, glance, remembered
-from knnproof.search.logic import taken_apart
+from knnproof.search.logic import contradiction, taken_apart
 from knnproof.search.signs import prepare, project
-from knnproof.search.smt import arithmetic, with_function_facts
+from knnproof.search.smt import QUICK_EFFORT, arithmetic, with_function_facts
 
-MAX_DEPTH = 16
+MAX_DEPTH = 20
 
 
 def new_search(known: Mapping[str, Statement]) -> Search:
@@ -70,109 +73,133 @@ def solve(goal: Goal) -> Proof:
     project(script)
     algebra.rounding_bounds(script)
     prepare(script, quick)
-    return script.close(lambda inner: first(inner, _moves(inner), 0.75))
+    return script.close(lambda inner: first(inner, _moves(inner), 1))
 
 
-def _sharing(tactic: Tactic, share: float) -> Tactic:
-    return partial(first, tactics=[tactic], share=share)
+def _sharing(share: float, *tactics: Tactic) -> Iterator[Tactic]:
+    """Each may use this share of the work that is left when its turn comes."""
+    return (partial(first, tactics=[tactic], share=share) for tactic in tactics)
 
 
 def _moves(goal: Goal) -> Iterator[Tactic]:
+    """First the moves that lose nothing, which get all the work; then the guesses."""
     context, formula = goal.context, goal.formula
     yield glance
     yield from algebra.pinned(goal)
     gap = context.gap(formula)
-    atoms = shapes.deep_atoms(context, gap)
-    variables = shapes.variables(po.to_term(gap))
-    algebraic = shapes.is_algebraic(context, gap)
+    atoms, algebraic = shapes.deep_atoms(context, gap), shapes.is_algebraic(context, gap)
     if any(atom.op in t.BINDERS for atom in atoms):
-        yield _sharing(arithmetic, 0.1)
-        if not variables:
-            yield _sharing(subdivision.of_constants, 0.3)
-        yield from integrals.moves(goal)
-        yield from integers.inductions(goal)
-        yield from sums.moves(goal, cheap=True)
-        yield from sums.moves(goal, cheap=False)
-        yield from averaging.moves(goal.deeper(), lambda inner: solve(inner.deeper()))
-    if not variables:
-        yield subdivision.of_constants
-        yield partial(algebra.restated, tactic=subdivision.of_constants)
+        yield from _with_binders(goal)
+    if not any(atom.free for atom in atoms):
+        yield from _sharing(
+            0.5, subdivision.of_constants, partial(algebra.restated, tactic=subdivision.of_constants)
+        )
         yield arithmetic
         return
-    yield _sharing(arithmetic, 0.6 if algebraic else 0.1)
-    yield _sharing(with_function_facts, 0.1)
+    yield partial(arithmetic, most=QUICK_EFFORT)
+    yield from _sharing(0.2, with_function_facts)
+    if not sampling.points(goal):
+        yield from _sharing(0.5, contradiction, algebra.against_last_fact)
     if case := algebra.open_case(goal):
+        yield from _sharing(0.4, *algebra.settling(goal, case))
         yield lambda goal: goal.cases(case, solve)
         return
+    yield from integers.listing(goal, 6)
+    yield from _sharing(0.6, integers.by_remainders)
     if formula.op in ("==", "!="):
+        yield from _sharing(0.4, *[arithmetic] * algebraic)
         yield from _equations(goal)
         return
-    yield from integers.listing(goal, 6)
-    yield integers.by_remainders
-    yield algebra.without_rounding
-    yield algebra.by_factors
-    yield from (
-        partial(algebra.by_logarithms, big=a, small=b)
-        for a, b in algebra.logarithm_splits(goal)
-        if algebra.has_powers(goal)
-    )
-    variables = shapes.variables(po.to_term(algebra.core(goal)))
-    if len(variables) > 1:
-        yield _sharing(algebra.by_exponentials, 0.2)
-        yield _sharing(algebra.by_tangents, 0.1)
-        yield from algebra.renamings(goal, fewer_variables=True)
-    elif subdivision.is_compact(goal):
-        yield _sharing(subdivision.enclosing, 0.3)
-    if any(atom.op == "Gamma" and atom.free for atom in atoms):
-        yield from (_sharing(move, 0.3) for move in integers.inductions(goal))
-        yield from gamma.moves(goal)
-    forms = sorted((form for v in variables for form in calculus.forms(goal, v)), key=lambda form: form.cost)
+    yield from _sharing(0.8, algebra.without_rounding, algebra.by_factors)
+    yield from _sharing(0.5, *[arithmetic] * algebraic)
+    yield from _inequality(goal)
+
+
+def _with_binders(goal: Goal) -> Iterator[Tactic]:
+    yield partial(arithmetic, most=QUICK_EFFORT)
+    yield from _sharing(0.7, *integrals.evaluations(goal))
+    yield from _sharing(0.3, *[subdivision.of_constants] * (not goal.formula.free))
+    yield from _sharing(0.4, *integers.inductions(goal), *sums.moves(goal), *integrals.estimates(goal))
+    yield from _sharing(0.4, *averaging.moves(goal, lambda inner: solve(inner.deeper())))
+
+
+def _inequality(goal: Goal) -> Iterator[Tactic]:
+    core = algebra.core(goal)
+    variables, atoms = shapes.variables(po.to_term(core)), shapes.deep_atoms(goal.context, core)
+    plain, mixed = logarithms.splits(goal)
+    yield from _sharing(0.85, *plain)
     holes = [(v, place) for v in variables for place in calculus.tight_points(goal, v)]
+    if len(variables) > 1:
+        yield from _sharing(0.15, logarithms.by_exponentials, logarithms.by_tangents)
+        yield from _sharing(0.6, *renaming.moves(goal, fewer_variables=True))
+        yield from _sharing(0.3, algebra.term_by_term, *logarithms.weakenings(goal))
+    elif not holes and subdivision.is_compact(goal):
+        yield from _sharing(0.3, subdivision.enclosing)
+    nested = any(shapes.is_nested(goal.context, atom) for atom in atoms)
+    if nested:
+        yield from _sharing(0.4, logarithms.by_exponentials, *renaming.moves(goal, fewer_variables=False))
+    if any(atom.op == "Gamma" and atom.free for atom in atoms):
+        yield from _sharing(0.35, *integers.inductions(goal))
+        yield from _sharing(0.5, *gamma.moves(goal))
+    yield from _sharing(0.6, *algebra.squarings(goal))
+    yield from _by_derivatives(goal, variables, holes)
+    yield from _sharing(0.6, *integers.listing(goal, integers.MAX_LISTED), *integers.inductions(goal), *mixed)
+    if not nested:
+        yield from _sharing(0.5, *renaming.moves(goal, fewer_variables=False))
+    if len(variables) == 1:
+        yield from _sharing(0.4, algebra.term_by_term, *logarithms.weakenings(goal))
+        yield from _sharing(0.6, *(subdivision.moves(goal, variables[0]) if variables[0].op == "int" else ()))
+    if (
+        not holes
+        and 0 not in sampling.signs(goal, po.to_term(core))
+        and (len(variables) == 1 or subdivision.is_compact(goal))
+    ):
+        yield from _sharing(0.4, subdivision.enclosing)
+    yield from _sharing(0.6, *integers.first_values_apart(goal))
+
+
+def _by_derivatives(goal: Goal, variables: list[Term], holes: list[tuple[Term, Term]]) -> Iterator[Tactic]:
+    """The forms whose derivatives are nearest to algebraic get every chance before the others get one."""
+    forms = sorted((form for v in variables for form in calculus.forms(goal, v)), key=lambda form: form.cost)
     best = [form for form in forms if form.cost[:2] == forms[0].cost[:2]]
-    for group in (best, [form for form in forms if form not in best]):
-        for form in group:
-            yield from calculus.from_ends(goal, form)
-        for form in group:
-            yield from calculus.between_ends(goal, form)
-        if group is best:
-            holes += [
-                (form.variable, place) for form in forms for place in calculus.turning_points(goal, form)
-            ]
-            yield from (
-                partial(calculus.split_at, variable=v, place=place)
-                for v, place in list(dict.fromkeys(holes))[:3]
-            )
-            if len(variables) == 1 and variables[0].op == "var":
-                yield from subdivision.moves(goal, variables[0])
-    yield from integers.listing(goal, integers.MAX_LISTED)
-    yield from integers.inductions(goal)
-    yield algebra.term_by_term
-    yield from algebra.renamings(goal, fewer_variables=False)
-    if not algebra.has_powers(goal):
-        yield from (partial(algebra.by_logarithms, big=a, small=b) for a, b in algebra.logarithm_splits(goal))
-    if len(variables) == 1 and variables[0].op == "int":
-        yield from subdivision.moves(goal, variables[0])
-    if len(variables) == 1 or subdivision.is_compact(goal):
-        yield subdivision.enclosing
-    yield from integers.first_values_apart(goal)
+    share = 0.8 if len(variables) == 1 else 0.55
+
+    def along(group: list[calculus.Form]) -> Iterator[Tactic]:
+        for way in (calculus.from_ends, calculus.between_ends):
+            for form in group:
+                yield from _sharing(share, *way(goal, form))
+
+    def splitting(places: list[tuple[Term, Term]], share: float) -> Iterator[Tactic]:
+        return _sharing(
+            share, *(partial(calculus.split_at, variable=v, place=place) for v, place in places[:2])
+        )
+
+    yield from along(best)
+    yield from splitting(holes, 0.8)
+    if len(variables) > 1:
+        yield from along([form for form in forms if form not in best])
+    turns = [(form.variable, place) for form in forms for place in calculus.turning_points(goal, form)]
+    turns = sorted(
+        (turn for turn in dict.fromkeys(turns) if turn not in holes), key=lambda turn: turn[1].size
+    )
+    yield from splitting(turns, 0.6)
+    if len(variables) == 1:
+        yield from _sharing(0.7, *(subdivision.moves(goal, variables[0]) if variables[0].op == "var" else ()))
+        yield from along([form for form in forms if form not in best])
 
 
 def _equations(goal: Goal) -> Iterator[Tactic]:
-    left, right = goal.formula.args
+    context, (left, right) = goal.context, goal.formula.args
     if goal.formula.op == "==":
-        yield integers.by_remainders
-        yield from integers.listing(goal, integers.MAX_LISTED)
-        yield from integers.inductions(goal)
+        yield from _sharing(0.5, *integers.listing(goal, integers.MAX_LISTED), *integers.inductions(goal))
         yield lambda goal: algebra.through(goal.deeper(), t.rel(left, "<=", right), t.rel(left, ">=", right))
     elif side := sampling.side(goal, left - right):
         yield lambda goal: algebra.through(goal, t.rel(left, ">" if side > 0 else "<", right))
     else:
-        powers = po.factors(goal.context.gap(goal.formula))[1]
-        for variable in shapes.variables(goal.formula):
-            for fact in goal.context.facts:
-                if fact.op == "!=" and (
-                    place := shapes.solved(goal.context, goal.context.gap(fact), variable)
-                ):
-                    yield partial(calculus.split_at, variable=variable, place=place)
-        if len(powers) > 1:
+        if len(powers := po.factors(context.gap(goal.formula))[1]) > 1:
             yield lambda goal: algebra.through(goal, *(t.rel(base, "!=", 0) for base, _ in powers))
+        for variable in shapes.variables(goal.formula):
+            for fact in (fact for fact in context.facts if fact.op == "!="):
+                place = shapes.solved(context, context.gap(fact), variable)
+                if place is not None and calculus.is_inside(goal, variable, place):
+                    yield partial(calculus.split_at, variable=variable, place=place)

@@ -16,7 +16,7 @@ from knnproof.language import terms as t
 from knnproof.language.terms import Term
 from knnproof.search import calculus, sampling, shapes
 from knnproof.search.algebra import conclude, core, sense
-from knnproof.search.goals import Goal, Script, Stuck, Tactic, first, quick
+from knnproof.search.goals import Goal, Script, Tactic, first, quick
 from knnproof.search.numeric import Point, sign, simplest_between
 
 
@@ -109,14 +109,14 @@ class Range:
                                 yield self.goal.tidy(place)
                                 return
 
-    def cut(self, slope: Term, side: int) -> Term | None:
+    def cut(self, slope: Term, side: int, anyway: bool) -> Term | None:
         """A simple point such that the slope seems to keep its sign from this end up to it."""
         signs = [sign(value) for value in self.values(slope)][::side]
         start = next((n for n, found in enumerate(signs) if found), None)
         turn = next(
             (n for n, found in enumerate(signs) if start is not None and found == -(signs[start] or 0)), None
         )
-        if start is None or (turn is not None and turn - start < 3):
+        if start is None or (turn - start < 3 if turn is not None else not anyway):
             return None
         near, far = (max(start, turn - 4), turn - 2) if turn is not None else (22, 26)
         if side < 0:
@@ -135,9 +135,11 @@ def moves(goal: Goal, variable: Term) -> Iterator[Tactic]:
         yield enclosing
         return
     tried = set()
-    for form in calculus.forms(goal, variable)[:2]:
+    for form in (
+        calculus.forms(goal, variable)[:2] if not any(value < 0 for value in span.values(term)) else ()
+    ):
         for side in hard:
-            place = span.cut(form.slope, side)
+            place = span.cut(form.slope, side, anyway=len(hard) == 2)
             if place is not None and place not in tried:
                 tried.add(place)
                 yield partial(calculus.split_at, variable=variable, place=place)

@@ -187,8 +187,13 @@ class Sum:
 
 
 def _diverges(series: Sum) -> None:
-    side = sampling.side(series.inside(series.j, series.low + 100), series.body)
-    series.script.use("series_diverges", series.function, side * 2**10, 2**10, series.low)
+    far = [t.substitute(series.body * series.j, {series.j: t.num(2**n)}) for n in (20, 40)]
+    seen = [value for term in far for value in sampling.values(series.script.goal, term)[:1]]
+    if len(seen) < 2 or not abs(seen[1]) > abs(seen[0]) * 0.999:
+        raise Stuck
+    series.script.use(
+        "series_diverges", series.function, 2**10 if seen[0] > 0 else -(2**10), 2**10, series.low
+    )
 
 
 def convergence(goal: Goal) -> Proof:
@@ -204,7 +209,6 @@ def convergence(goal: Goal) -> Proof:
             else:
                 {
                     "diverges": _diverges,
-                    "standard": Sum.standard,
                     "value": Sum.value,
                     "geometric": Sum.geometric,
                 }[way](series)
@@ -212,7 +216,7 @@ def convergence(goal: Goal) -> Proof:
 
         return tactic
 
-    ways = ["diverges"] if goal.formula.op == "diverges" else ["standard", "comparison", "value", "geometric"]
+    ways = ["diverges"] if goal.formula.op == "diverges" else ["value", "comparison", "geometric"]
     return first(goal, map(by, ways))
 
 
@@ -288,9 +292,7 @@ def _completed(goal: Goal, term: Term) -> Proof:
     return _replaced(script, term, "<=", whole)
 
 
-def moves(goal: Goal, cheap: bool) -> Iterator[Tactic]:
+def moves(goal: Goal) -> Iterator[Tactic]:
     for term in (sub for sub in shapes.outside_binders(goal.formula) if sub.op == "sum"):
         if any(atom.op == "sum" for atom in po.atoms(goal.normal(term))):
-            yield from (
-                partial(move, term=term) for move in ((_compared,) if cheap else (_evaluated, _completed))
-            )
+            yield from (partial(move, term=term) for move in (_evaluated, _compared, _completed))
