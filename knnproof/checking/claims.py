@@ -25,6 +25,8 @@ def _listed(items: Any) -> list[Any]:
 def _read(item: Any, integers: set[str], role: str) -> tuple[Term, list[Term]]:
     """A formula, with what its SymPy symbols are assumed to satisfy. Commas in a condition mean `and`."""
     if isinstance(item, str):
+        if "\\" in item:
+            raise InputError("write LaTeX between $ signs, in single quotes if a shell reads it", role)
         parser = Parser(
             item, Scope({name: t.var(name, integer=True) for name in integers}, implicit=True), Place(role)
         )
@@ -46,10 +48,40 @@ def _read(item: Any, integers: set[str], role: str) -> tuple[Term, list[Term]]:
     return formula, assumed
 
 
+def _names(text: str) -> list[str]:
+    if "$" not in text and "\\" not in text:
+        return [plain_name(word) for word in text.replace(",", " ").split()]
+    from knnproof.language.latex import inline
+
+    return inline.read_names(text, Place("the integers"))
+
+
+def _is_latex(item: Any) -> bool:
+    return isinstance(item, str) and "$" in item
+
+
+def _read_with_latex(items: list[tuple[Any, str]], integers: set[str]) -> list[tuple[Term, list[Term]]]:
+    """LaTeX is read in the light of all the items: they show which names are numbers, and which integers."""
+    from knnproof.language.latex import conditions, inline
+
+    plain = {role: _read(item, integers, role) for item, role in items if not _is_latex(item)}
+    texts = {role: item for item, role in items if _is_latex(item)}
+    numbers = {variable.name for formula, _ in plain.values() for variable in formula.free}
+    found = plain | inline.read_together(texts, "the claim", numbers | integers)
+    for role, (formula, _) in plain.items():
+        with inline.placed(Place(role)):
+            conditions.refuse_constants(t.TRUE if role == "the claim" else formula)
+    (claim, beside), *others = (found[role] for _, role in items)
+    listed = [*beside, *(part for formula, assumed in others for part in (*assumed, formula))]
+    given, whole = conditions.with_integers(listed, integers)
+    return [(conditions.typed(claim, whole), given)]
+
+
 def prove(claim: Any, given: Any = (), integers: Any = (), timeout: float = 5) -> Verdict:
     """Decide a claim for all values of its variables that meet the conditions `given`.
 
-    The claim and each condition is text or a SymPy relation. Variables are real unless named in `integers`.
+    The claim and each condition is text, LaTeX between `$` signs, or a SymPy relation. Variables are real
+    unless named in `integers`.
 
     >>> prove("log(1 + x) <= x", given=["x > -1"]).status
     'proved'
@@ -59,9 +91,10 @@ def prove(claim: Any, given: Any = (), integers: Any = (), timeout: float = 5) -
     if not isinstance(timeout, int | float) or not 0 < timeout <= inf:
         raise InputError(f"the timeout must be a positive number of seconds, not {timeout!r}")
     items = [(claim, "the claim"), *((item, f"condition {n}") for n, item in enumerate(_listed(given), 1))]
-    whole = {plain_name(word) for name in _listed(integers) for word in str(name).replace(",", " ").split()}
+    whole = {word for name in _listed(integers) for word in _names(str(name))}
     whole |= {s.name for item, _ in items for s in getattr(item, "free_symbols", ()) if s.is_integer}
-    read = [_read(item, whole, role) for item, role in items]
+    has_latex = any(map(_is_latex, (item for item, _ in items)))
+    read = _read_with_latex(items, whole) if has_latex else [_read(item, whole, role) for item, role in items]
     conditions = [
         *dict.fromkeys(fact for _, assumed in read for fact in assumed),
         *(formula for formula, _ in read[1:]),

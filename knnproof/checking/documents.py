@@ -7,13 +7,12 @@ from pathlib import Path
 
 from knnproof.checking import consistency
 from knnproof.checking.lines import Checked, Job, facts_of, model_for
-from knnproof.checking.loading import Loader, shipped
+from knnproof.checking.loading import Loader, is_paper, shipped
 from knnproof.checking.results import Claim, Report, Result, Step, worst
 from knnproof.checking.workers import run_all
 from knnproof.errors import InputError
 from knnproof.language import terms as t
 from knnproof.language.document import CHECKED, TRUSTED, Document, Entry, Line, closure
-from knnproof.language.terms import Term
 
 PAPERS = ("knn-rates", "mimicking")
 LINES_IN_A_JOB = 12
@@ -30,8 +29,17 @@ def audit() -> Report:
     return check_documents([document for document in documents if _stated(document)])
 
 
-def check(*paths: str | Path) -> Report:
-    """Check derivation files, with those claims of other files that they use."""
+def check(*paths: str | Path, given: Iterable[str] = (), integers: Iterable[str] = ()) -> Report:
+    """Check derivation files, with those claims of other files that they use, and the displays of .tex files.
+
+    `given` are hypotheses for the .tex files, and `integers` name their integer variables.
+    """
+    if any(map(is_paper, paths)):
+        from knnproof.checking.papers import check_with_papers
+
+        return check_with_papers(paths, given, integers)
+    if given or integers:
+        raise InputError("--given and --integer are for .tex files; a derivation states its own hypotheses")
     loader = Loader()
     documents = list(dict.fromkeys(loader.load(path) for path in paths))
     for document in documents:

@@ -23,6 +23,10 @@ def shipped(*folders: str) -> list[Path]:
     return [path for folder in folders for path in sorted((SHIPPED / folder).glob("*.md"))]
 
 
+def is_paper(path: str | Path) -> bool:
+    return Path(path).suffix.lower() in (".tex", ".ltx", ".latex")
+
+
 class Loader:
     """Each file is read once, so that two files which use a third mean the same statements."""
 

@@ -69,6 +69,16 @@ class Evidence:
 
 
 @dataclass(frozen=True)
+class Reading:
+    """How a line of LaTeX was read. One that is not `checked` may have no `formula`, or two `alternatives`."""
+
+    formula: str
+    hypotheses: tuple[str, ...] = ()
+    alternatives: tuple[str, ...] = ()
+    checked: bool = True
+
+
+@dataclass(frozen=True)
 class Step:
     """A line of a chain. Its `status` is that of its verdict, lowered to that of any claim that it uses."""
 
@@ -84,6 +94,7 @@ class Step:
     evidence: Evidence
     note: str = ""
     reason: str = ""
+    reading: Reading | None = None
 
     @property
     def as_expected(self) -> bool:

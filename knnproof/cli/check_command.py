@@ -3,20 +3,59 @@
 from __future__ import annotations
 
 import argparse
+import os
+import re
+from pathlib import Path
 
 from knnproof.cli import reports
+from knnproof.errors import InputError
+from knnproof.files import replacing
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", metavar="FILE", help="a derivation")
+    parser._negative_number_matcher = re.compile(r"-(?!-|h$)")  # A condition may start with a minus sign.
+    add = parser.add_argument
+    add("files", nargs="+", metavar="FILE", help="a derivation (.md) or a paper's source (.tex)")
     reports.configure(parser)
-    parser.add_argument("--save", metavar="FILE", help="write the lines' certificates, for `knnproof replay`")
+    add("--save", metavar="FILE", help="write the lines' certificates, for `knnproof replay`")
+    add = parser.add_argument_group("for .tex files").add_argument
+    add("--given", action="append", default=[], metavar="COND", help="a hypothesis for every line")
+    add("--integer", action="append", default=[], metavar="NAME", help="a variable that is an integer")
+    add("--derivation", metavar="FILE.md", help="write the lines as a new derivation, to carry on from")
+
+
+def _refuse_bad_derivation(args: argparse.Namespace) -> None:
+    """Before the check and not after it. An existing derivation may hold hours of work."""
+    from knnproof.checking.loading import is_paper
+
+    target = Path(args.derivation)
+    if len(args.files) > 1 or not is_paper(args.files[0]):
+        raise InputError("--derivation is written from one .tex file")
+    if target.suffix.lower() != ".md":
+        raise InputError("the name of a derivation ends in .md", args.derivation)
+    if os.path.lexists(target):
+        raise InputError("this file exists; remove it or choose another name", args.derivation)
+    if not os.path.isdir(target.parent):
+        raise InputError("cannot write it: its folder is missing", args.derivation)
+
+
+def _write_derivation(args: argparse.Namespace) -> None:
+    from knnproof.checking.papers import load_paper
+    from knnproof.language.latex.derivation import as_derivation
+
+    text = as_derivation(load_paper(args.files[0], args.given, args.integer))
+    with replacing(args.derivation) as scratch:
+        scratch.write_text(text, encoding="utf-8")
 
 
 def run(args: argparse.Namespace) -> int:
     from knnproof.checking.documents import check
 
-    report = check(*args.files)
+    if args.derivation:
+        _refuse_bad_derivation(args)
+    report = check(*args.files, given=args.given, integers=args.integer)
+    if args.derivation:
+        _write_derivation(args)
     if args.save:
         from knnproof.checking.certificate_files import save
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import asdict
 from math import isfinite
 from typing import Any
 
@@ -54,7 +55,7 @@ def _step(step: Step) -> dict[str, Any]:
         "sides": list(map(_number, evidence.sides)),
         "slack": _number(evidence.slack),
         "evaluated_at": evidence.where,
-    }
+    } | ({"reading": asdict(step.reading)} if step.reading else {})
 
 
 def _claim(claim: Claim) -> dict[str, Any]:

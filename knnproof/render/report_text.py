@@ -47,6 +47,8 @@ def _located(result: Result, step: Step) -> Iterator[RenderableType]:
     )
     yield Text.assemble(printable(place), _status(step.status), surprise)
     yield _indented(step.text, "bold")
+    if step.reading:
+        yield _indented(f"read as {step.reading.formula}")
     for line in (counterexample(step), step.reason, step.note):
         if line:
             yield _indented(line)
@@ -68,6 +70,24 @@ def _claim(claim: Claim) -> Iterator[RenderableType]:
         yield _indented(f"{slack}{where}{'; SymPy agrees' * (evidence.symbolic == 'agrees')}", "dim", 8)
 
 
+def _readings(result: Result) -> Iterator[RenderableType]:
+    """Each line of a .tex file, with what it was taken to say."""
+    yield _plain(f"How {result.path} was read", "bold")
+    for claim in result.claims:
+        if not claim.steps:
+            yield _indented(f"{claim.line}: {claim.statement}", depth=2)
+        for step, reading in ((step, step.reading) for step in claim.steps if step.reading):
+            status = _status(step.status) if reading.checked else Text("not checked", "yellow")
+            line = Text.assemble(f"{step.line}: ", status, "  ", printable(step.text))
+            yield Padding(line, (0, 0, 0, 2), expand=False)
+            given = f"  given {', '.join(reading.hypotheses)}" * bool(reading.hypotheses)
+            if reading.formula:
+                yield _indented(f"read as {reading.formula}{given}", depth=6)
+            if not reading.checked:
+                yield _indented(step.reason.removeprefix("not checked: "), depth=6)
+    yield ""
+
+
 def _grounds(result: Result, kinds: tuple[str, ...]) -> Iterator[str]:
     for kind in kinds:
         if items := [item.removeprefix(f"{kind}: ") for item in result.rests_on if item.startswith(kind)]:
@@ -80,6 +100,9 @@ def _parts(report: Report, steps: bool, grounds: bool) -> Iterator[RenderableTyp
         for claim in result.claims:
             yield from _claim(claim)
         yield ""
+    for result in report:
+        if any(step.reading for step in result.steps):
+            yield from _readings(result)
     yield _table(report)
     for result in report if steps or grounds else ():
         if lines := list(_grounds(result, ("hypothesis", "cited", "trusted"))):
@@ -94,6 +117,7 @@ def _parts(report: Report, steps: bool, grounds: bool) -> Iterator[RenderableTyp
             yield from _located(result, step)
         yield _plain(f"\n{survival(report)}".rstrip())
     failed = [(r, step) for r in report for step in r.steps if not step.as_expected]
+    failed = [(result, step) for result, step in failed if not step.reading or step.reading.checked]
     if failed:
         yield Text("\nNot as stated", "bold")
         for result, step in failed:

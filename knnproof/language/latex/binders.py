@@ -1,0 +1,148 @@
+"""Sums, integrals and indicators: the parts of a term that hold a variable or a condition of their own."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from knnproof.language import terms as t
+from knnproof.language.latex import names
+from knnproof.language.latex import vocabulary as v
+from knnproof.language.latex.groups import split
+from knnproof.language.latex.names import Name
+from knnproof.language.latex.tokens import Token, Unreadable
+from knnproof.language.terms import Term
+
+if TYPE_CHECKING:
+    from knnproof.language.latex.expressions import Parser
+
+_AFTER_A_DIFFERENTIAL = frozenset({"", "d", "|", "\\int", v.DIFFERENTIAL, *v.OPERATORS})
+
+
+def scripts(parser: Parser) -> dict[str, tuple[Token, ...]]:
+    found: dict[str, tuple[Token, ...]] = {}
+    while parser.peek().text not in found and (mark := parser.accept("_", "^")):
+        found[mark] = parser.argument()
+    return found
+
+
+def infinity(tokens: Sequence[Token]) -> Term | None:
+    if len(tokens) > 2:
+        return None
+    spelled = "".join(token.text for token in tokens)
+    return {"\\infty": t.INFINITY, "+\\infty": t.INFINITY, "-\\infty": -t.INFINITY}.get(spelled)
+
+
+def _limits(parser: Parser, command: Token, low: Sequence[Token], high: Sequence[Token] | None) -> list[Term]:
+    limits = [
+        infinity(low) or parser.read(low),
+        t.INFINITY if high is None else infinity(high) or parser.read(high),
+    ]
+    if (
+        limits[0] is t.INFINITY
+        or limits[1] is -t.INFINITY
+        or (command.text, limits[0]) == ("\\sum", -t.INFINITY)
+    ):
+        raise Unreadable("a sum may run up to \\infty, and an integral from -\\infty up to \\infty", command)
+    return limits
+
+
+def _bound(parser: Parser, name: Name, integer: bool, at: Token) -> dict[str, Term]:
+    text = parser.notation.spelling(name)
+    if text in ("e", "pi"):
+        raise Unreadable(f"{text} is read as a constant; give the variable another name", at)
+    return {text: t.var(text, integer)}
+
+
+def summation(parser: Parser, command: Token) -> Term:
+    """The summand is the product that follows. The range is `_{i=a}^b`, `_{a \\le i \\le b}` or `_{i \\ge a}`."""
+    given = scripts(parser)
+    parts, signs = split(given.get("_", ()), v.LINKS)
+    form, high = ([sign.text for sign in signs], "^" in given), given.get("^")
+    index, low, upper = parts[0], parts[-1], None if high is None else list(high)
+    if form == (["\\le", "\\le"], False):
+        low, index, upper = parts
+    name = names.lone_name(index)
+    if name is None or form not in ((["="], True), (["\\ge"], False), (["\\le", "\\le"], False)):
+        raise Unreadable("a sum needs its whole range, as in \\sum_{i=1}^{n}", command)
+    limits, bound, outer = (
+        _limits(parser, command, low, upper),
+        _bound(parser, name, True, command),
+        parser.bound,
+    )
+    is_divisor = parser.tokens[parser.position - 1 - 2 * len(given) - 1].text == "/"
+    parser.bound = outer | bound
+    body = parser.product()
+    parser.bound = outer
+    if is_divisor and parser.shape != "factor":
+        raise Unreadable("it is unclear how far this sum reaches after the /; write \\frac", command)
+    return t.call("sum", *bound.values(), body, *limits)
+
+
+def _differential_at(tokens: Sequence[Token], position: int) -> tuple[Name, int] | None:
+    """An upright d is always a differential. A slanted one is if it and its letter end a product."""
+    mark = names.at(tokens, position).text
+    if mark not in ("d", v.DIFFERENTIAL) or names.at(tokens, position - 1).text in ("^", "_"):
+        return None
+    found = names.name_at(tokens, position + 1)
+    if found is None or found[0].power:
+        return None
+    after = names.at(tokens, found[1])
+    is_clear = mark == v.DIFFERENTIAL and not names.opens_arguments(after)
+    return found if is_clear or after.text in _AFTER_A_DIFFERENTIAL else None
+
+
+def _integrands(tokens: Sequence[Token], start: int) -> list[tuple[list[Token], Name, int, bool]]:
+    """For each differential: the tokens before it, its variable, where it ends and whether it is upright."""
+    found = []
+    for position in range(start, len(tokens)):
+        token, above = tokens[position], names.at(tokens, position + 1)
+        if mark := _differential_at(tokens, position):
+            found.append((list(tokens[start:position]), *mark, token.text == v.DIFFERENTIAL))
+        elif token.text == "\\frac" and all(part.text != "\\int" for part in above.inner):
+            for offset, part in enumerate(above.inner):
+                if (mark := _differential_at(above.inner, offset)) and mark[1] == len(above.inner):
+                    rest = above._replace(inner=above.inner[:offset] or (part.spelled("1"),))
+                    body = [*tokens[start : position + 1], rest, *tokens[position + 2 : position + 3]]
+                    found.append((body, mark[0], position + 3, part.text == v.DIFFERENTIAL))
+    return found
+
+
+def integral(parser: Parser, command: Token) -> Term:
+    """The integrand reaches up to the differential that belongs to this sign."""
+    given = scripts(parser)
+    if len(given) < 2:
+        raise Unreadable("an integral needs both its limits, as in \\int_0^1", command)
+    limits = _limits(parser, command, given["_"], given["^"])
+    candidates = _integrands(parser.tokens, parser.position)
+    signs = [n for n in range(parser.position, len(parser.tokens)) if parser.tokens[n].text == "\\int"]
+    if len(candidates) != len(signs) + 1:
+        candidates = [item for item in candidates if item[3]]
+    if len(candidates) != len(signs) + 1:
+        cause = "it is unclear where this integrand ends; close each integral with \\,\\mathrm{d}x"
+        raise Unreadable(cause, command)
+    tokens, name, parser.position, _ = next(
+        item for count, item in enumerate(candidates) if sum(n < item[2] for n in signs) <= count
+    )
+    bound = _bound(parser, name, False, command)
+    if not tokens and parser.peek().text not in _AFTER_A_DIFFERENTIAL - {"\\int", "\\cdot"}:
+        raise Unreadable("write the integrand before its differential", command)
+    inner = parser.inside(tokens or [command.spelled("1")])
+    inner.bound = parser.bound | bound
+    return t.call("integral", *bound.values(), inner.whole(), *limits)
+
+
+def indicator(parser: Parser, command: Token) -> Term:
+    """`\\mathbb{1}\\{x > 0\\}` or `\\mathbb{1}_{x > 0}`."""
+    tokens = parser.argument() if parser.accept("_") else (parser.take(),)
+    if len(tokens) == 1 and tokens[0].text in ("\\{", "(", "["):
+        tokens = tokens[0].inner
+    parts, signs = split(tokens, v.RELATIONS)
+    if not signs:
+        raise Unreadable("an indicator is read only of a comparison of numbers", command)
+    sides = pairwise(map(parser.read, parts))
+    links = [
+        t.rel(left, v.RELATIONS[sign.text], right) for sign, (left, right) in zip(signs, sides, strict=True)
+    ]
+    return t.call("ind", t.all_of(*links))

@@ -1,0 +1,143 @@
+"""Hypotheses: comparisons, ranges such as `x, y \\in (0, 1]` and `i = 1, \\dots, n`, and sets of numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+from knnproof.language import terms as t
+from knnproof.language.latex import vocabulary as v
+from knnproof.language.latex.binders import infinity
+from knnproof.language.latex.expressions import read_side
+from knnproof.language.latex.groups import split
+from knnproof.language.latex.names import Notation, lone_name
+from knnproof.language.latex.tokens import END, Token, Unreadable, written
+from knnproof.language.terms import Term
+
+#: What a script of R or Z says about its members. Whether `R_+` holds 0 varies, and so it is left out.
+_SCRIPTS = {
+    "+": (">", 0),
+    ">0": (">", 0),
+    "++": (">", 0),
+    "*": ("!=", 0),
+    "\\ge0": (">=", 0),
+    "\\ge1": (">=", 1),
+}
+
+
+def compared(left: Sequence[Token], sign: Token, right: Sequence[Token], notation: Notation) -> Term:
+    """One link of a chain."""
+    if sign.text == "\\in":
+        return membership(read_side(left, notation, sign), right, notation, sign)
+    if sign.text not in v.RELATIONS:
+        label = f"a relation marked {sign.words}" if sign.words else sign.text
+        raise Unreadable(f"{label} is not a comparison of numbers that can be checked", sign)
+    relation = v.RELATIONS[sign.text]
+    low, high = (left, right) if relation in ("<", "<=") else (right, left)
+    if relation not in ("==", "!=") and (infinity(high) is t.INFINITY) != (infinity(low) is -t.INFINITY):
+        side = read_side(low if infinity(high) is t.INFINITY else high, notation, sign)
+        return t.rel(side, "==", side)  # Every real number is finite, but the side must be defined.
+    return t.rel(read_side(left, notation, sign), relation, read_side(right, notation, sign))
+
+
+def membership(member: Term, tokens: Sequence[Token], notation: Notation, at: Token) -> Term:
+    if len(tokens) == 1 and tokens[0].closing:
+        group, items = tokens[0], split(tokens[0].inner, ",;")[0]
+        if group.text in ("(", "[") and group.closing in (")", "]") and len(items) == 2:
+            return _interval(member, group, items, notation)
+        if (group.text, group.closing) == ("\\{", "\\}"):
+            return _listed(member, items, notation, at)
+    spelled = "".join(written(tokens).replace("{", "").replace("}", "").split())
+    letter, script = spelled.removeprefix("\\mathbb")[:1], spelled.removeprefix("\\mathbb")[1:]
+    whole = t.call("integer", member)
+    if spelled.startswith("\\mathbb") and letter == "N" and script in ("", "_0", "^*", "_+", "^+"):
+        return t.all_of(whole, t.rel(member, ">=", 0 if script == "_0" else 1))
+    if spelled.startswith("\\mathbb") and letter in ("R", "Z") and (not script or script[1:] in _SCRIPTS):
+        sort = whole if letter == "Z" else t.rel(member, "==", member)
+        return (
+            t.all_of(whole if letter == "Z" else t.TRUE, t.rel(member, *_SCRIPTS[script[1:]]))
+            if script
+            else sort
+        )
+    raise Unreadable(f"cannot read {written(tokens)} as a set of numbers", at)
+
+
+def _interval(member: Term, group: Token, ends: list[list[Token]], notation: Notation) -> Term:
+    low, high, parts = *ends, []
+    if infinity(low) is not -t.INFINITY:
+        parts.append(t.rel(read_side(low, notation, group), "<" if group.text == "(" else "<=", member))
+    if infinity(high) is not t.INFINITY:
+        parts.append(t.rel(member, "<" if group.closing == ")" else "<=", read_side(high, notation, group)))
+    return t.all_of(*parts) if parts else t.rel(member, "==", member)
+
+
+def _listed(member: Term, items: list[list[Token]], notation: Notation, at: Token) -> Term:
+    """Dots are read only between whole numbers that go up by one."""
+    dots = next((n for n, item in enumerate(items) if written(item) == v.DOTS), None)
+    if dots is None:
+        return t.any_of(*(t.rel(member, "==", read_side(item, notation, at)) for item in items))
+    first = [read_side(item, notation, at) for item in items[:dots]]
+    counts = bool(first) and all(term.op == "num" and t.is_integer(term) for term in first)
+    if not counts or any(b.value != a.value + 1 for a, b in pairwise(first)) or len(items) > dots + 2:
+        raise Unreadable("dots are read only in a list such as 1, 2, \\dots, n", at)
+    last = [t.rel(member, "<=", read_side(item, notation, at)) for item in items[dots + 1 :]]
+    return t.all_of(t.call("integer", member), t.rel(first[0], "<=", member), *last)
+
+
+def unwrapped(tokens: Sequence[Token]) -> Sequence[Token]:
+    """`(x > 0)` without its brackets."""
+    is_wrapped = len(tokens) == 1 and tokens[0].text in ("(", "{")
+    return tokens[0].inner if is_wrapped and any(part.text in v.LINKS for part in tokens[0].inner) else tokens
+
+
+def read_condition(tokens: Sequence[Token], notation: Notation) -> Term:
+    """A chain of comparisons, in which one side may be a list of names."""
+    sides, signs = split(unwrapped(tokens), v.LINKS)
+    if not signs:
+        if all(map(lone_name, members := split(tokens, ",")[0])):  # As in `for all x, y`.
+            variables = [read_side(member, notation, tokens[0]) for member in members]
+            return t.all_of(*(t.rel(variable, "==", variable) for variable in variables))
+        raise Unreadable("expected a condition, such as x \\le 1", tokens[0])
+    lists = [parts if all(map(lone_name, parts := split(side, ",")[0])) else [side] for side in sides]
+    if any(len(members) > 1 for members in lists[1:-1]) and len(signs) == 2 and lone_name(sides[0]):
+        raise Unreadable("this may be one condition or two; join two with \\text{ and }", signs[0])
+    links = []
+    for sign, (lefts, rights) in zip(signs, pairwise(lists), strict=True):
+        for left, right in ((left, right) for left in lefts for right in rights):
+            if sign.text == "=" and any(token.text == v.DOTS for token in right):
+                links.append(_listed(read_side(left, notation, sign), split(right, ",")[0], notation, sign))
+            else:
+                links.append(
+                    compared(left, sign.spelled("=") if sign.text == v.DEFINES else sign, right, notation)
+                )
+    return refuse_constants(t.all_of(*links), tokens[0])
+
+
+def refuse_constants(condition: Term, at: Token = END) -> Term:
+    """A hypothesis such as `e > 0` shows that its writer takes `e` for a variable."""
+    for part in t.conjuncts(condition):
+        for name in {str(side) for side in part.args if not part.free} & {"e", "pi"}:
+            raise Unreadable(f"{name} is read as a constant; give the variable another name", at)
+    return condition
+
+
+def with_integers(formulas: Iterable[Term], integers: Iterable[str]) -> tuple[list[Term], set[str]]:
+    """The formulas with `integer(n)` turned into the sort of `n`, and the names of all the integers."""
+    listed = list(formulas)
+    sorts = {
+        p for f in listed for p in t.conjuncts(f) if p.op == "integer" and p.args[0].op in ("var", "int")
+    }
+    whole = {*integers, *(part.args[0].name for part in sorts)}
+    kept = [t.all_of(*(part for part in t.conjuncts(formula) if part not in sorts)) for formula in listed]
+    return [typed(formula, whole) for formula in kept], whole
+
+
+def typed(formula: Term, integers: set[str]) -> Term:
+    return t.substitute(formula, {x: t.var(x.name, True) for x in formula.free if x.name in integers})
+
+
+def says_something(condition: Term) -> bool:
+    """`x == x` only names a variable."""
+    return not (
+        condition.op == "==" and condition.args[0] is condition.args[1] and not condition.args[0].args
+    )

@@ -1,0 +1,52 @@
+"""The lines of a .tex file as a derivation file, in which hints and probability can be added."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from knnproof.language import terms as t
+from knnproof.language.latex.paper import Paper, PaperLine
+from knnproof.language.terms import Term
+
+
+def _one_line(text: str) -> str:
+    return " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())
+
+
+def _variables(line: PaperLine) -> frozenset[Term]:
+    return line.formula.free.union(*(fact.free for fact in line.hypotheses))
+
+
+def _statement(line: PaperLine, reals: set[str]) -> Iterator[str]:
+    """The user's own text goes only into notes, which are never read as statements or as Markdown."""
+    if line.kind == "definition":
+        yield f"# Line {line.place.line} defines {line.reading}. The claims have that put in."
+        return
+    if line.kind == "claim":
+        local = sorted(f"integer {x}" for x in _variables(line) if x.op == "int" and x.name in reals)
+        parameters = f"({', '.join(local)})" * bool(local)
+        condition = f"  if {t.all_of(*line.hypotheses)}" * bool(line.hypotheses)
+        yield f"claim {line.name}{parameters}: {line.formula}{condition}"
+    else:
+        yield f"informal {line.name}: this line was not checked"
+    yield from (f"  note: {_one_line(note)}" for note in (line.text, line.reason, line.doubt) if note)
+
+
+def as_derivation(paper: Paper) -> str:
+    variables = {variable for line in paper.lines for variable in _variables(line)}
+    reals = {variable.name for variable in variables if variable.op == "var"}
+    sorts = {"real": reals, "integer": {variable.name for variable in variables} - reals}
+    title = re.sub(r"([^\w .-]|_)", r"\\\1", _one_line(Path(paper.path).name))
+    rows = [
+        f"# The displays of {title}",
+        "",
+        "Each statement is named after its line in that file.",
+        "",
+        "```chain",
+    ]
+    rows += [f"{sort} {name}" for sort, names in sorts.items() for name in sorted(names)]
+    for line in paper.lines:
+        rows += ["", *_statement(line, reals)]
+    return "\n".join([*rows, "```", ""])

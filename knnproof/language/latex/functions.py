@@ -1,0 +1,69 @@
+"""Named functions such as `\\log`, and how far their argument reaches."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from knnproof.language import terms as t
+from knnproof.language.latex import binders, names
+from knnproof.language.latex import vocabulary as v
+from knnproof.language.latex.readings import product_of, quotient_of, within_limits
+from knnproof.language.latex.tokens import Token, Unreadable
+from knnproof.language.terms import Term
+
+if TYPE_CHECKING:
+    from knnproof.language.latex.expressions import Parser
+
+_OPERATOR_NAMES = frozenset({*v.FUNCTIONS, "\\min", "\\max", "\\sum", "\\int"})
+
+
+def applied(parser: Parser, command: Token) -> Term:
+    """`\\sin^2 x` is the square of the sine, and `\\log_2 x` is `log(x)/log(2)`."""
+    op, scripts = v.FUNCTIONS[command.text], binders.scripts(self)
+    if "_" in scripts and op != "log":
+        raise Unreadable(f"cannot read a subscript of {command.text}", command)
+    if "^" in scripts and names.at(scripts["^"], 0).text in ("-", "("):
+        cause = (
+            f"this may be a power, an inverse or a repetition; write ({command.text} x)^{{...}} for a power"
+        )
+        raise Unreadable(cause, command)
+    argument = _operand(parser, command)
+    if op == "exp":
+        parser.refuse_imaginary(argument, command)
+    term = t.call(op, argument)
+    term = term / t.call("log", parser.read(scripts["_"])) if "_" in scripts else term
+    return term ** parser.read(scripts["^"]) if "^" in scripts else term
+
+
+def _operand(parser: Parser, command: Token) -> Term:
+    """What a function applies to. Without brackets, that is clear only if no factor or divisor follows."""
+    group, after = parser.peek(), parser.peek(1).text
+    if group.text in ("(", "[", "\\{") or (group.text == "{" and after not in ("_", "'")):
+        return _bracketed_operand(parser, command)
+    factors = [parser.signed()]
+    advice = "put the argument in brackets, and \\cdot after them"
+    if _operand_may_go_on(parser) and parser.choices.other_way(command, advice):
+        while _operand_may_go_on(parser):
+            if parser.accept("/"):
+                factors = [within_limits(quotient_of(product_of(factors), parser.factor()), command)]
+            else:
+                factors.append(parser.factor())
+    return product_of(factors)
+
+
+def _bracketed_operand(parser: Parser, command: Token) -> Term:
+    """`\\log(x)^2` and `\\log(a + 1)(b + 1)` are written with either meaning."""
+    group, after = parser.peek(), parser.peek(1).text
+    is_open = after in ("^", "!") or (after == "(" and group.text != "{" and command.text != "\\exp")
+    advice = f"put brackets round {command.text} with its argument, or round all that it applies to"
+    if not (is_open and parser.choices.other_way(command, advice)):
+        return parser.read(parser.closed(parser.take()))
+    factors = [parser.factor()]
+    while parser.peek().text == "(":
+        factors.append(parser.factor())
+    return product_of(factors)
+
+
+def _operand_may_go_on(parser: Parser) -> bool:
+    following = parser.peek(parser.peek().text == "/").text
+    return following not in _OPERATOR_NAMES and (parser.peek().text == "/" or parser.plain_factor_follows())
