@@ -11,6 +11,7 @@ import nbformat
 
 import knnproof
 from knnproof.files import replacing
+from knnproof.render.explorer import Explorer
 from knnproof.render.notebook import as_text, notebook
 from knnproof.render.shipped_notebooks import TITLES, differences, executed, grouped
 
@@ -34,7 +35,8 @@ def main() -> int:
         parser.error(f"no notebook {', '.join(sorted(unknown))}; choose from {', '.join(groups)}")
     for name in args.names or groups:
         path = FOLDER / f"{name}.ipynb"
-        fresh = executed(notebook(groups[name], FOLDER, TITLES.get(name, name), outputs=False), FOLDER)
+        files = [Explorer(result) for result in groups[name]]
+        fresh = executed(notebook(files, FOLDER, TITLES.get(name, name), outputs=False), FOLDER)
         found = staleness(path, fresh) if args.check else []
         if not args.check:
             with replacing(path) as scratch:

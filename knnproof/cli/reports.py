@@ -64,9 +64,12 @@ def _write_files(report: Report, args: argparse.Namespace) -> None:
 
         _write(args.html, page(report, _command(args)))
     if book:
+        from knnproof.checking.loading import is_paper
+        from knnproof.render.explorer import Explorer
         from knnproof.render.notebook import as_text, notebook
 
-        _write(book, as_text(notebook(report.results, book.resolve().parent)))
+        files = [Explorer(r, args.given, args.integer) if is_paper(r.path) else Explorer(r) for r in report]
+        _write(book, as_text(notebook(files, book.resolve().parent)))
 
 
 def deliver(report: Report, args: argparse.Namespace, grounds: bool) -> int:

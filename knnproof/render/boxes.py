@@ -81,7 +81,7 @@ def fenced(inner: Box, brackets: str = "()") -> Box:
 
 def _spelled(text: str) -> str:
     spellings = {"−": "-", "_": r"\_"} | {sign: f"\\{_COMMANDS[sign]} " for sign in text if sign in _COMMANDS}
-    return "".join(spellings.get(sign, sign) for sign in text)
+    return "".join(spellings.get(sign, "?" if sign in "\\$%&#^~`" else sign) for sign in text)
 
 
 def latex(box: Box) -> str:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from base64 import b64encode
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from knnproof.checking.documents import check, check_documents
-from knnproof.checking.loading import MAX_BYTES, SHIPPED, Loader, shipped
+from knnproof.checking.loading import MAX_BYTES, SHIPPED, Loader, is_paper, shipped
 from knnproof.checking.results import Result, Step
 from knnproof.errors import InputError
 from knnproof.files import read_text
@@ -42,9 +43,10 @@ def is_shipped(result: Result) -> bool:
 
 
 class Explorer:
-    """`result` is what `check` gives for the file at `path`."""
+    """`result` is what `check` gives for the file at `path`, with these options if it is a .tex file."""
 
-    def __init__(self, result: Result) -> None:
+    def __init__(self, result: Result, given: Sequence[str] = (), integers: Sequence[str] = ()) -> None:
+        self.given, self.integers = ([o] if isinstance(o, str) else list(o) for o in (given, integers))
         self.result, self.outline = result, outline(result)
         self.path = SHIPPED / f"{result.id}.md" if is_shipped(result) else Path(result.path).resolve()
 
@@ -98,28 +100,37 @@ class Explorer:
             raise InputError("`to` must be one line of text", self.result.path, line)
         old = lines[line - 1].strip()
         lines[line - 1] = lines[line - 1].replace(old, to.strip(), 1)
-        [after] = check_documents([Loader().load(self.path, "\n".join(lines))]).results
+        after = self._checked("\n".join(lines))
         edit = code_block(f"- {' '.join(old.split())}\n+ {' '.join(to.split())}", "diff")
         was, now = markdown.status(self.result.status), markdown.status(after.status)
         verdict = f"The result was {was} and is now {now}."
         rich = markdown.paragraphs(edit, self._differences(after), verdict)
         return _shown(rich, f"{self.result.status} before, {after.status} after")
 
+    def _checked(self, text: str) -> Result:
+        if is_paper(self.path):
+            from knnproof.checking.papers import check_paper
+            from knnproof.language.latex.paper import read_paper
+
+            return check_paper(read_paper(text, self.result.path, self.given, self.integers), self.result.id)
+        return check_documents([Loader().load(self.path, text)]).results[0]
+
     def _differences(self, after: Result) -> str:
-        before = {(step.line, step.column): step.status for step in self.result.steps}
+        before = {(step.claim, step.line): step.status for step in self.result.steps}
         rows = [
             [str(step.line), code_span(step.claim), markdown.status(step.status)]
             + [escaped(wording.counterexample(step) or step.reason[:200])]
             for step in after.steps
-            if before.get((step.line, step.column)) != step.status
+            if before.get((step.claim, step.line)) != step.status
         ]
         return table(["Line", "Claim", "Now", "Why"], rows) if rows else "No line's verdict changes."
 
 
-def explore(path: str | Path) -> Explorer:
-    """Check a derivation file, or the shipped one with an id such as `knn-rates/lemma-2`."""
+def explore(path: str | Path, given: Sequence[str] = (), integers: Sequence[str] = ()) -> Explorer:
+    """Check a file as `check` does, or the shipped one with an id such as `knn-rates/lemma-2`."""
     ids = {file.relative_to(SHIPPED).with_suffix("").as_posix(): file for file in shipped_files()}
-    return Explorer(check(ids.get(str(path), path)).results[0])
+    report = check(ids.get(str(path), path), given=given, integers=integers)
+    return Explorer(report.results[0], given, integers)
 
 
 def shipped_files() -> list[Path]:

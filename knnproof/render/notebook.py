@@ -18,7 +18,7 @@ from math import inf
 from pathlib import Path
 from typing import Any
 
-from knnproof.checking.results import Result, Step
+from knnproof.checking.results import Step
 from knnproof.errors import InputError
 from knnproof.render import summary
 from knnproof.render.explorer import Explorer, Shown, is_shipped
@@ -29,8 +29,9 @@ from knnproof.render.report_markdown import formulas, paragraphs
 #: The tag of a cell whose output is SymPy's own printing.
 SYMPY_TAG = "sympy"
 _RIGHT_SIDE = re.compile(r"(?:^\s*|:[^<>=]*?\s)(<=?|>=?|==?)\s(?P<side>.*?)(?=\s(?:by|if|with)\s|#|$)")
+_LATEX_RIGHT_SIDE = re.compile(r"(?:\\[lg]eq?(?:slant)?\b|[<>=])(?P<side>.*?)(?=\\label|\\tag|%|$)")
 #: The constants to change, by preference: a summand's coefficient, any coefficient, any whole number.
-_CONSTANTS = (r"(?:^\s*|[+] )\d+(?=\*)", r"(?<![\w./^])\d+(?=\*)", r"(?<![\w.])\d+(?![\w.])")
+_CONSTANTS = (r"(?:^\s*|[+] )\d+(?=\*| ?[A-Za-z(\\])", r"(?<![\w./^])\d+(?=\*)", r"(?<![\w.])\d+(?![\w.])")
 _GUIDE = (
     "Each cell checks or shows part of the derivation. A line's number is its place in the file. "
     "Its *slack* is the least room that mpmath found between its sides, with their ratio in "
@@ -49,7 +50,7 @@ class _Call:
 
 def _tightened(text: str, step: Step, pattern: str) -> str | None:
     """A line with one constant of its right side halved, or doubled in a lower bound."""
-    side = _RIGHT_SIDE.search(text)
+    side = (_LATEX_RIGHT_SIDE if step.reading else _RIGHT_SIDE).search(text)
     found = re.search(pattern, side["side"]) if side else None
     if side is None or found is None or len(found[0]) > 20:
         return None
@@ -67,7 +68,8 @@ def _edit(explorer: Explorer) -> tuple[int, str] | None:
     """A line to rewrite: by preference a coefficient of the inequality that has the least to spare."""
     lines, own = explorer.lines(), explorer.result.document
     places = {line.place.line for entry in (own.entries if own else ()) for line in entry.lines}
-    steps = [step for step in explorer.result.steps if step.line in places and 0 < step.line <= len(lines)]
+    steps = [step for step in explorer.result.steps if step.line in places or step.reading]
+    steps = [step for step in steps if 0 < step.line <= len(lines)]
     proved = sorted((step for step in steps if step.status == "proved"), key=_room)
     for choice, pattern in product(([s for s in proved if _room(s) <= 2], proved), _CONSTANTS):
         for step in choice:
@@ -88,7 +90,9 @@ def _derivation(explorer: Explorer, name: str, folder: Path, lower_by: int) -> I
     result, outline = explorer.result, explorer.outline
     address = result.id if is_shipped(result) else Path(os.path.relpath(explorer.path, folder)).as_posix()
     yield f"{'#' * (1 + lower_by)} {escaped(result.title)}"
-    yield _Call(f"{name} = knnproof.explore({address!r})\n{name}", lambda: explorer)
+    options = {"given": explorer.given, "integers": explorer.integers}
+    arguments = [repr(address), *(f"{option}={texts!r}" for option, texts in options.items() if texts)]
+    yield _Call(f"{name} = knnproof.explore({', '.join(arguments)})\n{name}", lambda: explorer)
     for heading, items in (("The file assumes", outline.hypotheses), ("From other files", outline.borrowed)):
         yield paragraphs(f"{heading}:", formulas(items)) * bool(items)
     for are_chains, group in groupby(outline.parts, lambda part: isinstance(part, Chain)):
@@ -119,9 +123,9 @@ def _experiments(explorers: dict[str, Explorer]) -> Iterator[str | _Call]:
             return
 
 
-def _items(results: Sequence[Result], folder: Path, title: str) -> Iterator[str | _Call]:
-    several = len(results) > 1
-    explorers = {"proof" + f"_{n}" * several: Explorer(result) for n, result in enumerate(results, 1)}
+def _items(files: Sequence[Explorer], folder: Path, title: str) -> Iterator[str | _Call]:
+    several = len(files) > 1
+    explorers = {"proof" + f"_{n}" * several: explorer for n, explorer in enumerate(files, 1)}
     yield f"# {escaped(title)}" * several
     for name, explorer in explorers.items():
         items = _derivation(explorer, name, folder, int(several))
@@ -147,14 +151,14 @@ def _code_cell(call: _Call, count: int, with_output: bool) -> dict[str, Any]:
 
 
 def notebook(
-    results: Sequence[Result], folder: Path, title: str = "Derivations", outputs: bool = True
+    files: Sequence[Explorer], folder: Path, title: str = "Derivations", outputs: bool = True
 ) -> Any:
     """For a file in `folder`, from which its cells find the derivations. `title` heads one of several."""
     import nbformat
 
     cells: list[dict[str, Any]] = []
     count = 0
-    for is_text, group in groupby(filter(None, _items(results, folder, title)), lambda i: isinstance(i, str)):
+    for is_text, group in groupby(filter(None, _items(files, folder, title)), lambda i: isinstance(i, str)):
         items = list(group)
         if is_text:
             cells.append({"cell_type": "markdown", "source": paragraphs(*map(str, items)), "metadata": {}})

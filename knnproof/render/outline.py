@@ -83,7 +83,13 @@ class Outline:
 
 def bare_chain(claim: Claim) -> Chain:
     """A claim without its file, and so without the file's names."""
-    return Chain(claim, None, rows=tuple(Row(s, Typesetter()(s.verdict.claim)) for s in claim.steps))
+    return Chain(claim, None, rows=tuple(Row(step, bare_formula(step)) for step in claim.steps))
+
+
+def bare_formula(step: Step) -> Box:
+    if step.reading and not step.reading.checked:
+        return Box("phrase", "not checked")
+    return Typesetter()(step.verdict.claim)
 
 
 def outline(result: Result) -> Outline:

@@ -10,8 +10,9 @@ from math import isfinite
 from textwrap import fill, shorten
 from typing import TYPE_CHECKING, Any
 
-from knnproof.checking.results import Result, Step
+from knnproof.checking.results import Claim, Result, Step
 from knnproof.language import terms as t
+from knnproof.language.terms import Term
 from knnproof.render import samples, summary
 from knnproof.render.outline import Outline
 from knnproof.render.samples import Graph, Sides
@@ -145,16 +146,21 @@ def of_counterexample(result: Result, step: Step) -> list[Panel]:
     return panels + [_bars(step, caption)] * bool(drawable)
 
 
+def _statement(result: Result, claim: Claim) -> tuple[Term, list[Term]]:
+    """What a claim says, and its conditions. Without a document, as for a .tex file, it is a single step."""
+    if result.document and (entry := result.document.visible.get(claim.name)):
+        return entry.body, [*entry.standing, *t.conjuncts(entry.condition)]
+    return claim.steps[-1].verdict.claim, t.conjuncts(claim.steps[-1].verdict.given)
+
+
 def of_conclusions(outline: Outline) -> list[Panel]:
-    """Bound against truth, for each proved inequality about numbers that a file concludes with."""
-    document = outline.result.document
+    """Bound against truth, for the first two proved inequalities about numbers that a file concludes with."""
     panels: list[Panel] = []
     for claim in (chain.claim for chain in outline.conclusions if chain.claim.status == "proved"):
-        entry = document.visible.get(claim.name) if document else None
-        if entry and entry.body.op not in ("==", "!=") and len(panels) < 2:
+        relation, conditions = _statement(outline.result, claim)
+        if relation.op not in ("==", "!=") and len(panels) < 2:
             point = samples.point_in(max((step.evidence.where for step in claim.steps), key=len))
-            conditions = [*entry.standing, *t.conjuncts(entry.condition)]
-            if sides := samples.sides_near(entry.body, conditions, point):
+            if sides := samples.sides_near(relation, conditions, point):
                 panels += _curves(sides, claim.name, marked=False)
     return panels
 

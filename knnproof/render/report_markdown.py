@@ -8,7 +8,7 @@ from knnproof.checking.results import Report, Result, Step, Verdict
 from knnproof.language import terms as t
 from knnproof.render import summary, wording
 from knnproof.render.boxes import Box, latex
-from knnproof.render.outline import Chain, Formula, Outline, Row
+from knnproof.render.outline import Chain, Formula, Outline, Row, bare_formula
 from knnproof.render.prose import code_block, code_span, escaped, table
 from knnproof.render.typesetting import Typesetter
 
@@ -47,6 +47,14 @@ def _remarks(step: Step, note: str) -> str:
     return f"**Line {step.line}.** {said}" * bool(said)
 
 
+def _as_written(step: Step) -> str:
+    """The source of a line of LaTeX, which the formula after it is a reading of."""
+    if step.reading is None:
+        return ""
+    given = ", ".join(step.reading.hypotheses)
+    return paragraphs(code_block(step.text), f"Read with {escaped(given)}:" * bool(given))
+
+
 def _cells(row: Row) -> list[str]:
     step = row.step
     line = f"{step.line}{', as printed' * step.printed}{', repaired' * bool(row.printed)}"
@@ -70,11 +78,12 @@ def _display(chain: Chain) -> str:
 
 def _sympy(steps: Iterable[Step]) -> str:
     lines = [
-        f"{step.line}: {step.evidence.sympy or 'too large to convert'}"
+        f"{step.line}: {step.evidence.sympy}"
         + "  # SymPy confirms this by itself" * (step.evidence.symbolic == "agrees")
         for step in steps
+        if step.evidence.sympy
     ]
-    return code_block("\n".join([SYMPY_HEADING, *lines]), "python")
+    return code_block("\n".join([SYMPY_HEADING, *lines]), "python") * bool(lines)
 
 
 def of_chain(chain: Chain) -> str:
@@ -85,6 +94,7 @@ def of_chain(chain: Chain) -> str:
         return paragraphs(heading, body, escaped(claim.note))
     return paragraphs(
         heading + (f" {math(chain.condition)}" if chain.condition else ""),
+        *(_as_written(row.step) for row in rows),
         _display(chain),
         table(["Line", "Verdict", "By", "Slack", "Measured at"], list(map(_cells, rows))),
         *(_remarks(row.step, row.step.note * row.step.printed) for row in rows),
@@ -97,7 +107,8 @@ def of_step(step: Step) -> str:
     slack = summary.slack(step)
     return paragraphs(
         f"{code_span(step.claim)}, {'printed ' * step.printed}line {step.line}: {status(step.status)}",
-        math(Typesetter()(step.verdict.claim)),
+        _as_written(step),
+        math(bare_formula(step)),
         f"Slack {slack}{f' at {escaped(step.evidence.where)}' * bool(step.evidence.where)}." * bool(slack),
         _remarks(step, step.note),
         _sympy([step]),

@@ -20,7 +20,7 @@ TITLES = {
     "sharper-bounds": "Sharper bounds",
     "mimicking": "The mimicking paper",
 }
-_SYMPY_LISTING = re.compile(rf"```python\n{SYMPY_HEADING}\n.*?\n```", re.DOTALL)
+_SYMPY_LISTING = re.compile(rf"\n\n```python\n{SYMPY_HEADING}\n.*?\n```", re.DOTALL)
 
 
 def notebook_name(id: str) -> str:

@@ -45,6 +45,7 @@ def overview(outlines: list[Outline]) -> Overview:
             Spot(outline, chain)
             for outline, chain in chains
             if chain.claim.status in ("cited", "informal")
+            and outline.result.document  # A .tex file lists its definitions as informal.
             and (not chain.rows or chain.claim.name in outline.result.about)
         ],
     )

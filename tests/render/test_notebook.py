@@ -21,7 +21,7 @@ PERMISSIVE = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 @pytest.fixture(scope="module")
 def book(mixed, mixed_file):
-    return notebook(mixed.results, mixed_file.parent)
+    return notebook([Explorer(mixed.results[0])], mixed_file.parent)
 
 
 def output(book, call):
@@ -154,3 +154,18 @@ def test_the_command_writes_one_notebook_for_several_files(tmp_path):
     book = nbformat.read(tmp_path / "out/both.ipynb", 4)
     assert output(book, "proof_2 = knnproof.explore('../b.md')")["text/plain"] == "b: proved"
     assert r"2\le3" in output(book, "proof_2.claim('small')")["text/markdown"]
+
+
+def test_a_latex_file_keeps_its_hypotheses_its_source_and_its_unread_lines(tmp_path):
+    source, page, saved = (tmp_path / name for name in ("paper.tex", "paper.html", "paper.ipynb"))
+    displays = (r"3x \le 2x^2 + 2x", r"\mystery{x} \le 1")
+    source.write_text("".join(f"\\begin{{equation}}\n{line}\n\\end{{equation}}\n" for line in displays))
+    assert (
+        main(["check", str(source), "--given", "x >= 1/2", "--html", str(page), "--notebook", str(saved)])
+        == 3
+    )
+    book = nbformat.read(saved, 4)
+    assert output(book, "explore('paper.tex', given=['x >= 1/2'])")["text/plain"] == "paper: undecided"
+    assert "refuted" in output(book, ".changed(line=2")["text/markdown"]
+    text = html.unescape(page.read_text(encoding="utf-8"))
+    assert all(shown in text for shown in (*displays, "line 5</a> (not checked)", "'--given=x >= 1/2'"))
