@@ -27,8 +27,9 @@ from knnproof.search.hunt import Hunt, Witness
 from knnproof.search.lines import Obstacles, prove_line
 from knnproof.search.strategy import new_search
 
-#: The work allowed to each turn of the search, and the effort of the hunt that comes before it.
-TURNS = ((25_000, 0), (100_000, 1), (350_000, 2), (1_500_000, 3), (6_000_000, 4))
+#: Each turn: the effort of the hunt, then the work allowed to the search and its caution. Turns that spread
+#: the work over many moves alternate with turns that trust the first ones.
+TURNS = ((0, 20_000, 0.7), (1, 130_000, 0.25), (2, 200_000, 1.0), (2, 700_000, 0.4), (3, 2_000_000, 1.0), (4, 9_000_000, 0.5))
 WITNESS_WORK = 150_000
 
 
@@ -141,7 +142,7 @@ class Question:
     def decide(self, turns: int, doubt_first: bool = True) -> Verdict:
         """Take up to so many turns. Without `doubt_first`, the first hunt waits for the first search."""
         worth_more = True
-        for turn, (work, effort) in enumerate(TURNS[:turns]):
+        for turn, (effort, work, self.search.caution) in enumerate(TURNS[:turns]):
             if (turn or doubt_first) and (verdict := self.refutation(work / 2, effort)) is not None:
                 return verdict
             before = self.search.cut_short

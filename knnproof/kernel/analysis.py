@@ -80,7 +80,7 @@ def _domain(term: Term) -> Term:
     return TRUE
 
 
-@lru_cache(maxsize=2**14)
+@lru_cache(maxsize=2**12)
 def defined(term: Term, necessary: bool = False) -> Term:
     """A condition under which the term has a value. With `necessary`, one without which it has none.
 
@@ -127,7 +127,7 @@ def bounded(term: Term, over: frozenset[Term]) -> Term:
     return FALSE
 
 
-@lru_cache(maxsize=2**14)
+@lru_cache(maxsize=2**12)
 def regular(term: Term, variable: Term, smooth: bool) -> Term:
     """A condition on the variable. The term is continuous on the set where it holds, or, with `smooth`,
     has `derivative` as its derivative at each such point."""
@@ -179,7 +179,7 @@ def _slope(term: Term) -> Term:
     }.get(term.op, ZERO)
 
 
-@lru_cache(maxsize=2**14)
+@lru_cache(maxsize=2**12)
 def derivative(term: Term, variable: Term) -> Term:
     """Meaningful only where `regular(term, variable, True)` holds."""
     op, args = term.op, term.args

@@ -32,7 +32,7 @@ def _keyed(p: Poly) -> tuple[Term, Exponent, int]:
     return _keyed_term(po.to_term(p))
 
 
-@lru_cache(maxsize=2**14)
+@lru_cache(maxsize=2**12)
 def _keyed_term(term: Term) -> tuple[Term, Exponent, int]:
     p = po.of_term(term)
     content, rest = po.primitive({monomial: c for monomial, c in p.items() if monomial})

@@ -201,6 +201,10 @@ class Normaliser:
             if (q := po.value(exponent)) is not None:
                 content, parts = self._size(base)
                 return po.product((b, e * q) for b, e in _primes(content) + parts) if content else {}
+        steps = po.fraction(exponent.get((), fmpq(0)))
+        if po.is_whole(exponent) and len(exponent) > 1 and 0 < steps <= MAX_WRITTEN_OUT:
+            if self._knows(rest := po.minus(exponent, po.constant(steps)), ">="):
+                return po.times(po.power(base, int(steps)), self._pow(base, rest))
         return _applied("pow", base, exponent, opaque=True)
 
     def _floor(self, p: Poly) -> Poly:

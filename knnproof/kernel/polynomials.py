@@ -139,7 +139,7 @@ def to_term(p: Poly) -> Term:
     term = t.add(*summands)
     if term.op in ("add", "mul", "num") or (term.op == "pow" and term.value is None):
         _POLYS[term] = p
-    if len(_RECENT) > 20_000:
+    if len(_RECENT) > 4_000:
         _RECENT.clear()
     _RECENT[id(p)] = p, term
     return term
@@ -212,7 +212,7 @@ def factors(p: Poly) -> tuple[fmpq, Monomial]:
         return _factors(to_term(p))
 
 
-@lru_cache(maxsize=2**13)
+@lru_cache(maxsize=2**11)
 def _factors(term: Term) -> tuple[fmpq, Monomial]:
     p, found = together(of_term(term))
     if not p:

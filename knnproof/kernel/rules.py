@@ -173,7 +173,7 @@ def _fits(parameter: Term | Symbol, value: Term) -> bool:
     return whole and t.kind(value) == t.kind(parameter) and not t.is_infinite(value)
 
 
-@lru_cache(maxsize=2**12)
+@lru_cache(maxsize=2**9)
 def instance(statement: Statement, values: tuple[Term, ...]) -> Term:
     _require(len(values) == len(statement.parameters), "wrong number of arguments")
     given = dict(zip(statement.parameters, values, strict=True))

@@ -77,12 +77,14 @@ class Symbol:
 
 Operand: TypeAlias = "Term | Fraction | int"
 _TERMS: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
+_NOTHING: frozenset[Term] = frozenset()
+_FIELDS = ("op", "args", "value", "free", "size", "depth", "key")
 
 
 class Term:
     """A node. `free` holds its free variables and sources; `key` orders terms alike in every process."""
 
-    __slots__ = ("__weakref__", "args", "depth", "free", "key", "op", "size", "value")
+    __slots__ = ("__weakref__", *_FIELDS)
     op: str
     args: tuple[Term, ...]
     value: Any
@@ -96,21 +98,16 @@ class Term:
         self = _TERMS.get(identity)
         if self is None:
             self = object.__new__(cls)
-            free = frozenset(value.sources if op == "apply" else [value] if op == "draw" else ())
-            if op in VARIABLES:
-                free = frozenset({self})
-            elif op in BINDERS:
-                free = (args[1].free - {args[0]}).union(*(arg.free for arg in args[2:]))
-            elif args:
-                free = free.union(*[arg.free for arg in args])
-            size = 1 + sum([arg.size for arg in args])
-            label = crc32(
-                (f"{value.numerator:x}/{value.denominator:x}" if op == "num" else _label(value)).encode()
-            )
-            digest = hash((crc32(op.encode()), label, *[arg.key for arg in args])) % 2**60
-            fields = {"op": op, "args": args, "value": value, "free": free, "size": size}
-            fields |= {"depth": 1 + max([arg.depth for arg in args], default=0), "key": size << 60 | digest}
-            for name, content in fields.items():
+            free, size, depth = _NOTHING, 1, 0
+            if op in ("apply", "draw") or op in VARIABLES:
+                free = frozenset(value.sources if op == "apply" else [value if op == "draw" else self])
+            for n, arg in enumerate(args):
+                size, depth = size + arg.size, max(depth, arg.depth)
+                own = arg.free - {args[0]} if n < 2 and op in BINDERS else arg.free
+                free = free if own <= free else own if free <= own else free | own
+            label = f"{value.numerator:x}/{value.denominator:x}" if op == "num" else _label(value)
+            digest = hash((crc32(f"{op} {label}".encode()), *[arg.key for arg in args])) % 2**60
+            for name, content in zip(_FIELDS, (op, args, value, free, size, depth + 1, size << 60 | digest), strict=True):
                 object.__setattr__(self, name, content)
             _TERMS[identity] = self
         return self
@@ -337,10 +334,12 @@ def substitute(term: Term, values: Mapping[Any, Term]) -> Term:
 
 def replace(term: Term, old: Term, new: Term) -> Term:
     """The term with `new` for each occurrence of `old` that is under no binder of their variables."""
-    if term is old:
-        return new
-    if term.size <= old.size:
-        return term
-    if term.op in BINDERS and (term.args[0] in old.free or term.args[0] in new.free):
-        return term.with_args((*term.args[:2], *(replace(arg, old, new) for arg in term.args[2:])))
-    return term.with_args(replace(arg, old, new) for arg in term.args)
+    done = {old: new}
+
+    def visit(node: Term) -> Term:
+        if node not in done and node.size > old.size:
+            closed = 2 * (node.op in BINDERS and (node.args[0] in old.free or node.args[0] in new.free))
+            done[node] = node.with_args((*node.args[:closed], *map(visit, node.args[closed:])))
+        return done.get(node, node)
+
+    return visit(term)

@@ -9,6 +9,7 @@ from itertools import permutations
 
 from knnproof.kernel import intervals as iv
 from knnproof.kernel import polynomials as po
+from knnproof.kernel.context import NONNEGATIVE
 from knnproof.kernel.polynomials import Poly
 from knnproof.kernel.rules import Proof
 from knnproof.language import terms as t
@@ -113,6 +114,20 @@ def open_case(goal: Goal, facts: Iterable[Term] = ()) -> Term | None:
             for case in cases:
                 if context.decide(case) is None and t.negation(case) not in context.facts:
                     return case
+    return None
+
+
+def zero_base(goal: Goal) -> Term | None:
+    """That the base of a power under a sum or an integral is not 0, if only that is in doubt."""
+    for binder in (sub for sub in t.subterms(goal.formula) if sub.op in ("sum", "integral")):
+        for power in (
+            sub for sub in t.subterms(binder) if sub.op == "pow" and binder.args[0] in sub.args[1].free
+        ):
+            if (
+                power.args[0].free <= goal.formula.free
+                and goal.context.sign(goal.normal(power.args[0])) == NONNEGATIVE
+            ):
+                return t.rel(power.args[0], ">", 0)
     return None
 
 
@@ -295,6 +310,6 @@ def squarings(goal: Goal) -> Iterator[Tactic]:
     ):
         return
     big, small = (one, rest) if sampling.side(goal, one) > 0 else (-rest, -one)
-    if sampling.side(goal, big) > 0 and sampling.side(goal, small) > 0:
+    if goal.depth < 3 and sampling.side(goal, big) > 0 and sampling.side(goal, small) > 0:
         facts = t.rel(big, ">=", 0), t.rel(goal.tidy(big**2 - small**2), sense(goal), 0)
         yield lambda goal: through(goal.deeper(), *facts)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from knnproof.kernel import polynomials as po
@@ -122,11 +122,15 @@ def _divided(goal: Goal, form: Form, rest: Tactic) -> Proof:
     return script.close(rest)
 
 
-def _monotone(goal: Goal, form: Form, way: int, anchor: Bound | None) -> Proof:
+def monotone(goal: Goal, form: Form, way: int, anchor: Bound | None, slope: Tactic = solve) -> Proof:
     """The form grows in the direction `way`, from the anchor or from infinity."""
     variable, script = form.variable, Script(goal.deeper())
     function = _as_function(goal, form.value, variable)
     ends = [bound for bound in usable_bounds(goal, variable) if bound.side != way or bound == anchor]
+    if anchor is None and -1 in sampling.signs(
+        goal, t.substitute(form.value, {variable: t.num(-way * 10**30)})
+    ):
+        raise Stuck
     region = _as_function(goal, t.all_of(*(bound.on(variable, strict=True) for bound in ends)), variable)
     start = t.substitute(form.value, {variable: anchor.value}) if anchor else None
     if anchor and start is not None and all(value.is_finite() for value in sampling.values(goal, start)):
@@ -147,8 +151,8 @@ def _monotone(goal: Goal, form: Form, way: int, anchor: Bound | None) -> Proof:
         raise Stuck
     strict = sense(goal) == ">" and 0 in seen
     first_value = t.rel(start, ">=" if strict else sense(goal), 0)
-    script.have(first_value)
-    grown = script.use(name, function, region, t.TRUE if strict else t.FALSE, way, *where)
+    script.have(first_value, lambda inner: solve(replace(inner, moved=inner.moved | {variable})))
+    grown = script.use(name, function, region, t.TRUE if strict else t.FALSE, way, *where, premise=slope)
     positive = t.rel(form.value, sense(goal), 0)
     script.have(positive, lambda inner: conclude(Script(inner), first_value, *t.conjuncts(grown)))
     return conclude(script, positive)
@@ -157,11 +161,13 @@ def _monotone(goal: Goal, form: Form, way: int, anchor: Bound | None) -> Proof:
 def from_ends(goal: Goal, form: Form) -> Iterator[Tactic]:
     way = sampling.side(goal, form.slope) or int(not goal.normal(form.slope))
     anchors = [bound for bound in usable_bounds(goal, form.variable) if bound.side == way]
-    for anchor in anchors or [None] if way else []:
+    near = [bound for bound in anchors if bound.value.free <= goal.formula.free]
+    far = [bound for bound in anchors if bound not in near and goal.moved.isdisjoint(bound.value.free)]
+    for anchor in [*(near or [None]), *far] if way else []:
         if anchor is None or -1 not in sampling.signs(
             goal, t.substitute(form.value, {form.variable: anchor.value})
         ):
-            yield partial(_divided, form=form, rest=partial(_monotone, form=form, way=way, anchor=anchor))
+            yield partial(_divided, form=form, rest=partial(monotone, form=form, way=way, anchor=anchor))
 
 
 def _concave(goal: Goal, form: Form, low: Term, high: Term) -> Proof:

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
-from itertools import permutations
+from itertools import pairwise, permutations
 
 from knnproof.kernel import polynomials as po
 from knnproof.kernel.rules import Proof
 from knnproof.language import terms as t
 from knnproof.language.terms import Term
 from knnproof.search import calculus, sampling, shapes
-from knnproof.search.algebra import conclude, core, sense
-from knnproof.search.goals import Goal, Script, Stuck, Tactic
+from knnproof.search.algebra import conclude, core
+from knnproof.search.goals import Goal, Script, Stuck, Tactic, quick, solve
 from knnproof.search.signs import establish
 
 
@@ -40,33 +40,37 @@ def _stirling(goal: Goal, logs: dict[Term, Term], order: int, shift: int) -> Pro
     script.have(t.rel(lower, ">=", 0))
     for atom, slope in logs.items():
         x = atom.args[0].args[0] + shift
-        establish(script, slope, goal.search.quick)
+        establish(script, slope, quick)
         bounds = t.conjuncts(script.use("stirling", x, t.call("log", t.call("Gamma", x)) - _main_part(x)))
         facts.append(bounds[2 * order + (sampling.side(goal, slope) < 0)])
     return conclude(script, t.rel(lower, ">=", 0), *facts)
 
 
-def _convex(goal: Goal, points: tuple[Term, ...], atom: Term, slope: Term) -> Proof:
-    script = Script(goal.deeper())
-    fact = script.instance("gamma_convex", *points).args[1]
-    line = shapes.linear(goal.normal(shapes.difference(fact)), atom)
-    if line is None:
-        raise Stuck
-    weight = goal.tidy(slope / po.to_term(line[0]))
-    rest = goal.tidy(po.to_term(core(goal)) - weight * shapes.difference(fact))
-    if sampling.side(goal, weight) <= 0 or not _serves(goal, rest):
-        raise Stuck
-    facts = [t.rel(weight, ">", 0), t.rel(rest, ">=", 0)]
+def _convex(goal: Goal, points: tuple[Term, ...], weight: Term, rest: Term) -> Proof:
+    for low, high in pairwise(points):
+        if 0 in sampling.signs(goal, high - low):
+            return goal.deeper().cases(t.rel(high, ">", low), solve)
+    script, facts = Script(goal.deeper()), [t.rel(weight, ">", 0), t.rel(rest, ">=", 0)]
     for needed in facts:
         script.have(needed)
     return conclude(script, *facts, script.use("gamma_convex", *points))
 
 
-def _with_ends_apart(goal: Goal, tactic: Tactic, points: tuple[Term, ...]) -> Proof:
-    for low, high in zip(points, points[1:], strict=False):
-        if 0 in sampling.signs(goal, high - low):
-            return goal.deeper().cases(t.rel(high, ">", low), goal.search.solve)
-    return tactic(goal)
+def _convexities(goal: Goal, atoms: list[Term], slope: Term) -> Iterator[Tactic]:
+    """Three arguments, or shifts of two, between which convexity cancels every logarithm of Gamma."""
+    places = [
+        goal.tidy(atom.args[0].args[0] + shift)
+        for atom in atoms
+        for shift in range(1 if len(atoms) == 3 else 3)
+    ]
+    for points in permutations(places, 3):
+        if all(sampling.side(goal, b - a) > 0 for a, b in pairwise(points)):
+            slack = shapes.difference(Script(goal).instance("gamma_convex", *points).args[1])
+            if line := shapes.linear(goal.normal(slack), atoms[0]):
+                weight = goal.given(t.rel(own := po.to_term(line[0]), "!=", 0)).tidy(slope / own)
+                rest = goal.given(t.rel(own, "!=", 0)).tidy(po.to_term(core(goal)) - weight * slack)
+                if _serves(goal, rest) and sampling.side(goal, weight) > 0:
+                    yield partial(_convex, points=points, weight=weight, rest=rest)
 
 
 def moves(goal: Goal) -> Iterator[Tactic]:
@@ -77,17 +81,7 @@ def moves(goal: Goal) -> Iterator[Tactic]:
     if not atoms or len(logs) < len(atoms):
         return
     if len(atoms) in (2, 3):
-        places = [
-            goal.tidy(atom.args[0].args[0] + shift)
-            for atom in atoms
-            for shift in range(1 if len(atoms) == 3 else 3)
-        ]
-        for points in permutations(places, 3):
-            if all(sampling.side(goal, b - a) > 0 for a, b in zip(points, points[1:], strict=False)):
-                tactic = partial(_convex, points=points, atom=atoms[0], slope=logs[atoms[0]])
-                yield (
-                    partial(_with_ends_apart, tactic=tactic, points=points) if sense(goal) == ">=" else tactic
-                )
+        yield from _convexities(goal, atoms, logs[atoms[0]])
     yield from (
         partial(_stirling, logs=logs, order=order, shift=shift) for shift in (0, 1, 3) for order in (0, 1)
     )

@@ -40,6 +40,7 @@ class Search:
     quick: Tactic
     memory: dict[tuple[Any, ...], Any] = field(default_factory=dict)
     cut_short: int = 0  # how often a move has run out of work, so that more might help
+    caution: float = 1.0  # below 1, the first moves get more than their usual share of the work
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +49,7 @@ class Goal:
     context: Context
     formula: Term
     depth: int = 0  # derivatives, inductions and changes of variable taken on the way here
+    moved: frozenset[Term] = frozenset()  # variables that were moved to a bound, and must not come back
 
     def of(self, formula: Term) -> Goal:
         return replace(self, formula=formula)
@@ -142,7 +144,7 @@ class Script:
         """Go on by the first way that does not get stuck, forgetting what the others added."""
         for way in ways:
             saved = self.goal, list(self.steps)
-            with limited(work_left() * 0.7):
+            with limited(work_left() * 0.7**self.goal.search.caution):
                 try:
                     return way()
                 except (Stuck, po.TooLarge):
@@ -160,7 +162,7 @@ class Script:
 
 def attempt(goal: Goal, tactic: Tactic, share: float = 1.0) -> Proof | None:
     """The tactic's proof, if it finds one within this share of the work that is left."""
-    with limited(work_left() * share):
+    with limited(work_left() * share**goal.search.caution):
         try:
             return tactic(goal)
         except (Stuck, po.TooLarge):
@@ -181,20 +183,20 @@ def remembered(tactic: Tactic) -> Tactic:
 
     def run(goal: Goal) -> Proof:
         search, key, work = goal.search, (tactic, goal.context, goal.formula), work_left()
-        found, enough = search.memory.get(key, (None, -1.0))
+        found, enough, caution = search.memory.get(key, (None, -1.0, 0))
         if isinstance(found, Proof):
             return found
-        if work <= 1.5 * enough:
+        if enough == inf or (work <= 1.5 * enough and caution == search.caution):
             search.cut_short += enough < inf
             raise Stuck(goal.formula)
-        before, search.memory[key] = search.cut_short, (None, inf)  # No proof goes through itself.
+        before, search.memory[key] = search.cut_short, (None, inf, 0)  # No proof goes through itself.
         try:
             found = tactic(goal)
         except Stuck:
             work = work if search.cut_short != before else inf
             raise
         finally:
-            search.memory[key] = found, work
+            search.memory[key] = found, work, search.caution
         return found
 
     return run

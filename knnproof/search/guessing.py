@@ -36,7 +36,7 @@ def _by_sympy(goal: Goal, task: str, body: Term, variable: Term) -> Term | None:
     )
     memory = goal.search.memory
     if question not in memory:
-        if work_left() < 1.5 * SYMPY_WORK:
+        if work_left() < 2.5 * SYMPY_WORK:
             goal.search.cut_short += 1
             return None
         spend(SYMPY_WORK)

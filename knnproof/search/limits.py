@@ -32,7 +32,7 @@ def _reach(goal: Goal, body: Term, variable: Term) -> Term:
     near = goal.given(t.rel(variable, ">", 0))
     steepness = []
     for atom in shapes.deep_atoms(near.context, near.normal(body)):
-        if atom.op in ("abs", "log", "pow") and variable in atom.free:
+        if atom.op in ("abs", "log", "pow", "erfc", "atan") and variable in atom.free:
             for base, _ in po.factors(po.of_term(atom.args[0]))[1]:
                 line = shapes.linear(po.of_term(base), variable)
                 if (

@@ -188,6 +188,8 @@ def seen_false(goal: Goal) -> bool:
         for f in shapes.connected(goal.context, goal.formula)
     ):
         return False
+    if any(sub.op == "integral" or sub is t.INFINITY for sub in t.subterms(goal.formula)):
+        return False  # Quadrature can miss a peak altogether.
     allowed, gaps = t.RELATIONS[goal.formula.op], values(goal, goal.formula.args[0] - goal.formula.args[1])
     return any(
         (found := sign(gap)) is not None and found not in allowed and (found or gap.is_zero()) for gap in gaps

@@ -25,7 +25,7 @@ def _doubts(goal: Goal, about: Term) -> Iterator[Poly]:
             yield from (*args, po.minus(*args))
         elif atom.op in ("min", "max"):
             yield po.minus(*args)
-        elif atom.op == "abs" or (atom.value == OPAQUE and args):
+        elif atom.op in ("abs", "erfc", "atan") or (atom.value == OPAQUE and args):
             yield from (po.of_term(base) for base, _ in po.factors(args[0])[1])
             yield from args[: 2 if atom.op == "pow" and 0 in goal.context.sign(args[0]) else 1]
         elif atom.op == "Gamma":

@@ -23,6 +23,7 @@ from knnproof.search import (
     shapes,
     subdivision,
     sums,
+    taylor,
 )
 from knnproof.search.goals import Goal, Script, Search, Stuck, Tactic, attempt, first, glance, remembered
 from knnproof.search.logic import contradiction, taken_apart
@@ -30,6 +31,7 @@ from knnproof.search.signs import prepare, project
 from knnproof.search.smt import QUICK_EFFORT, arithmetic, with_function_facts
 
 MAX_DEPTH = 20
+MAX_SIZE = 20_000
 
 
 def new_search(known: Mapping[str, Statement]) -> Search:
@@ -59,6 +61,8 @@ def solve(goal: Goal) -> Proof:
         return proof
     op = goal.formula.op
     if op not in t.RELATIONS:
+        if op == "finite" and (case := algebra.zero_base(goal)):
+            return goal.cases(case, solve)
         binder = goal.formula.args[0].op if op in ("finite", "diverges") else None
         special = {"integral": integrals.convergence, "sum": sums.convergence}.get(binder or "")
         constants = [subdivision.of_constants] * (op in ("integer", "not") and not goal.formula.free)
@@ -67,7 +71,7 @@ def solve(goal: Goal) -> Proof:
         )
     if not shapes.is_scalar(goal.formula):
         return quick(goal)
-    if goal.depth > MAX_DEPTH or sampling.seen_false(goal):
+    if goal.depth > MAX_DEPTH or goal.formula.size > MAX_SIZE or sampling.seen_false(goal):
         raise Stuck(goal.formula)
     script = Script(goal)
     project(script)
@@ -117,6 +121,8 @@ def _moves(goal: Goal) -> Iterator[Tactic]:
 
 def _with_binders(goal: Goal) -> Iterator[Tactic]:
     yield partial(arithmetic, most=QUICK_EFFORT)
+    if case := algebra.zero_base(goal):
+        yield lambda goal: goal.cases(case, solve)
     yield from _sharing(0.7, *integrals.evaluations(goal))
     yield from _sharing(0.3, *[subdivision.of_constants] * (not goal.formula.free))
     yield from _sharing(0.4, *integers.inductions(goal), *sums.moves(goal), *integrals.estimates(goal))
@@ -131,10 +137,13 @@ def _inequality(goal: Goal) -> Iterator[Tactic]:
     holes = [(v, place) for v in variables for place in calculus.tight_points(goal, v)]
     if len(variables) > 1:
         yield from _sharing(0.15, logarithms.by_exponentials, logarithms.by_tangents)
+        yield from _sharing(0.4, algebra.term_by_term)
         yield from _sharing(0.6, *renaming.moves(goal, fewer_variables=True))
-        yield from _sharing(0.3, algebra.term_by_term, *logarithms.weakenings(goal))
-    elif not holes and subdivision.is_compact(goal):
-        yield from _sharing(0.3, subdivision.enclosing)
+        yield from _sharing(0.5, *logarithms.weakenings(goal))
+    elif variables:
+        yield from _sharing(0.1, logarithms.by_exponentials)
+        yield from _sharing(0.3, *[subdivision.enclosing] * (not holes and subdivision.is_compact(goal)))
+        yield from _sharing(0.6, *taylor.moves(goal, variables[0], waves_only=True))
     nested = any(shapes.is_nested(goal.context, atom) for atom in atoms)
     if nested:
         yield from _sharing(0.4, logarithms.by_exponentials, *renaming.moves(goal, fewer_variables=False))
@@ -186,6 +195,7 @@ def _by_derivatives(goal: Goal, variables: list[Term], holes: list[tuple[Term, T
     if len(variables) == 1:
         yield from _sharing(0.7, *(subdivision.moves(goal, variables[0]) if variables[0].op == "var" else ()))
         yield from along([form for form in forms if form not in best])
+        yield from _sharing(0.6, *taylor.moves(goal, variables[0], waves_only=False))
 
 
 def _equations(goal: Goal) -> Iterator[Tactic]:

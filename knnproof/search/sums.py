@@ -14,17 +14,50 @@ from knnproof.language.terms import Term
 from knnproof.search import averaging, guessing, limits, sampling, shapes
 from knnproof.search.algebra import conclude
 from knnproof.search.goals import Goal, Script, Stuck, Tactic, first, quick, rewritten, solve
+from knnproof.search.logic import taken_apart
 from knnproof.search.predicates import from_facts
 from knnproof.search.signs import establish, prepare
 from knnproof.search.smt import arithmetic
 
-#: Where in each step the integral that bounds a term starts: midpoints are sharpest, where they work.
-_SHIFTS = (Fraction(1), Fraction(0), Fraction(1, 2))
-_HEADS = (0, 1, 2, 4, 16, 100)
+#: How many terms to keep as they are, and how far before each later one its piece of the integral starts.
+#: Midpoints are sharpest, and hardest to prove.
+_COMPARISONS = [
+    (head, shift)
+    for heads, shifts in (((0, 1, 2, 8), (1, 0)), ((0, 2, 100), (Fraction(1, 2), 1, 0)))
+    for head in heads
+    for shift in shifts
+]
 
 
-def _termwise(goal: Goal) -> Proof:
-    return first(goal, [quick, *averaging.moves(goal, solve)])
+def _termwise(goal: Goal, step: Tactic = solve) -> Proof:
+    return first(goal, [quick, *averaging.moves(goal, step)])
+
+
+def _by_mean_value(goal: Goal, primitive: Term, body: Term) -> Proof:
+    """Compare a term with a step of its antiderivative through the slope between. Both are functions."""
+    if proof := taken_apart(goal, partial(_by_mean_value, primitive=primitive, body=body)):
+        return proof
+
+    def through_slope(goal: Goal) -> Proof:
+        indices = [
+            v
+            for v in shapes.variables(goal.formula)
+            if v.op == "int" and "#" in v.name and v not in body.free
+        ]
+        if len(indices) != 1 or goal.formula.op not in ("<=", ">=") or not goal.normal(goal.formula.args[0]):
+            raise Stuck
+        script, j, x = Script(goal.deeper()), indices[0], goal.fresh(t.var("x"))
+        gap = (
+            t.substitute(primitive.args[1], {primitive.args[0]: x})
+            - t.substitute(body.args[1], {body.args[0]: j}) * x
+        )
+        gap *= sampling.side(goal, t.substitute(gap, {x: j + 1}) - t.substitute(gap, {x: j}))
+        inside = t.function([x], t.all_of(t.rel(j, "<", x), t.rel(x, "<", j + 1)))
+        return conclude(
+            script, *t.conjuncts(script.use("monotone", t.function([x], gap), inside, t.FALSE, 1, j, j + 1))
+        )
+
+    return first(goal, [quick, through_slope, solve], 0.6)
 
 
 class Sum:
@@ -51,7 +84,15 @@ class Sum:
 
     def value(self) -> Term:
         """Add that the sum is finite and equal to the term returned."""
-        return self.script.one_of([self.standard, self._telescoped])
+        return self.script.one_of([self._terminating, self.standard, self._telescoped])
+
+    def _terminating(self) -> Term:
+        """A series that is 0 after its first term, as a geometric one with ratio 0 is."""
+        if not self.infinite or self.inside(self.j, self.low + 1).normal(self.body):
+            raise Stuck
+        self.script.use("series_below", self.function, t.function([self.j], t.ZERO), self.low + 1)
+        self.script.use("split_series", self.function, self.low, self.low)
+        return t.substitute(self.body, {self.j: self.low})
 
     def standard(self) -> Term:
         """The binomial theorem, the exponential series or Basel's, up to a factor and their first terms."""
@@ -125,33 +166,33 @@ class Sum:
     def _between(self, primitive: Term, low: Term, relation: str, side: int = 1) -> Term:
         """Compare the sum from `low` on with the total change of `primitive`, and return that change."""
         j, script, part = self.j, self.script, self.over(low, self.high)
+        step = partial(_by_mean_value, primitive=t.function([j], primitive), body=self.function)
         if not self.infinite:
             steps, change = script.use("telescope", t.function([j], primitive), low, self.high).args
-            script.have(t.rel(part, relation, steps), _termwise)
+            script.have(t.rel(part, relation, steps), partial(_termwise, step=step))
             return change
         limit = limits.establish(script, t.function([self.x], t.substitute(primitive, {j: t.ONE / self.x})))
         rest = (limit - primitive) * side
         if (relation == "<=") == (side > 0):
-            script.use("series_below", self.function, t.function([j], rest), low)
+            script.use("series_below", self.function, t.function([j], rest), low, premise=step)
         else:
             real = t.function([self.x], t.substitute(rest, {j: self.x}))
             if script.goal.normal(
                 limits.establish(script, t.function([self.x], t.substitute(rest, {j: t.ONE / self.x})))
             ):
                 raise Stuck
-            script.use("series_above", self.function, real, side, low)
+            script.use("series_above", self.function, real, side, low, premise=step)
         return t.substitute(limit - primitive, {j: low})
 
     def comparisons(self, relation: str) -> Iterator[tuple[int, Term, Term]]:
         """Candidates (terms kept exact, primitive, resulting bound) from the antiderivative of the summand."""
         goal, j, x = self.script.goal, self.j, self.x
         found = guessing.antiderivative(self.inside(x, self.low + 1), t.substitute(self.body, {j: x}), x)
-        for head in _HEADS if found is not None else ():
+        if found is None:
+            return
+        for head, shift in _COMPARISONS:
             start = goal.tidy(self.low + head)
-            if not self.infinite and -1 in sampling.signs(goal, self.high - start + 1):
-                return
-            for shift in _SHIFTS:
-                assert found is not None
+            if self.infinite or -1 not in sampling.signs(goal, self.high - start + 1):
                 primitive = t.substitute(found, {x: j - shift})
                 slack = t.substitute(primitive, {j: j + 1}) - primitive - self.body
                 gaps = sampling.values(self.inside(j, start), slack * (1 if relation == "<=" else -1))
