@@ -1,4 +1,4 @@
-"""Checking a .tex file: each line that was read is a claim of its own, and the others are listed beside them."""
+"""Checking a .tex file: each line that was read is a claim of its own, and the others are listed."""
 
 from __future__ import annotations
 
@@ -109,8 +109,8 @@ def _terms_of_failure(line: PaperLine) -> str:
     reals = sorted(str(x) for x in shapes.variables(line.formula, *line.hypotheses) if x.op == "var")
     listed = ", ".join(_hypotheses(line))
     parts = [f"under these hypotheses only: {listed}" if listed else "under no hypotheses"]
-    parts += [f"the real variables are {', '.join(reals)}"] * bool(reals) + _conventions(line.formula)
-    return f"The line was read {'; '.join(parts)}. If the prose assumes more, add it with --given."
+    parts += [f"real variables: {', '.join(reals)}"] * bool(reals) + _conventions(line.formula)
+    return f"The line was read {'; '.join(parts)}. The prose was not read; if it assumes more, add that with --given."
 
 
 def _checked(line: PaperLine, claim: Claim) -> Claim:

@@ -80,9 +80,10 @@ def _readings(result: Result) -> Iterator[RenderableType]:
             status = _status(step.status) if reading.checked else Text("not checked", "yellow")
             line = Text.assemble(f"{step.line}: ", status, "  ", printable(step.text))
             yield Padding(line, (0, 0, 0, 2), expand=False)
-            given = f"  given {', '.join(reading.hypotheses)}" * bool(reading.hypotheses)
             if reading.formula:
-                yield _indented(f"read as {reading.formula}{given}", depth=6)
+                yield _indented(f"read as {reading.formula}", depth=6)
+            if reading.hypotheses:
+                yield _indented(f"given {', '.join(reading.hypotheses)}", depth=6)
             if not reading.checked:
                 yield _indented(step.reason.removeprefix("not checked: "), depth=6)
     yield ""

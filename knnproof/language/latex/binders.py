@@ -56,7 +56,7 @@ def _bound(parser: Parser, name: Name, integer: bool, at: Token) -> dict[str, Te
 
 
 def summation(parser: Parser, command: Token) -> Term:
-    """The summand is the product that follows. The range is `_{i=a}^b`, `_{a \\le i \\le b}` or `_{i \\ge a}`."""
+    """The summand is the next product. The range is `_{i=a}^b`, `_{a \\le i \\le b}` or `_{i \\ge a}`."""
     given = scripts(parser)
     parts, signs = split(given.get("_", ()), v.LINKS)
     form, high = ([sign.text for sign in signs], "^" in given), given.get("^")

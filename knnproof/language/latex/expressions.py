@@ -47,6 +47,12 @@ def _raised(base: Term, exponent: Term) -> Term:
     return t.call("exp", exponent) if base is CONSTANTS["e"] else base**exponent
 
 
+def _may_be_a_label(power: Sequence[Token]) -> bool:
+    """As `(t + 1)` in `x^{(t+1)}` numbers an iterate. No label holds a fraction."""
+    is_bracketed = len(power) == 1 and power[0].text == "("
+    return is_bracketed and all(token.text not in ("/", "\\frac") for token in power[0].inner)
+
+
 class Parser:
     """Reads one level of brackets. `bound` holds the variables of the sums and integrals around it."""
 
@@ -54,7 +60,7 @@ class Parser:
         self, tokens: Sequence[Token], notation: Notation, choices: Choices, bound: dict[str, Term]
     ) -> None:
         self.tokens, self.notation, self.choices, self.bound = list(tokens), notation, choices, bound
-        self.position = self.open_bars = 0
+        self.position = self.open_bars = self.number_stop = 0
         #: Whether what was read last was a `sum`, a `product` or one `factor`.
         self.shape = "factor"
 
@@ -168,7 +174,11 @@ class Parser:
         if self.accept("!"):
             term = t.call("factorial", term)
         if self.accept("^"):
-            term = self._power(term, self.argument())
+            if _may_be_a_label(power := self.argument()) and term.free:
+                raise Unreadable(
+                    "this may be a power or a derivative; drop its brackets for a power", power[0]
+                )
+            term = self._power(term, power)
         if (mark := self.peek()).text in ("^", "_", "'", "!"):
             causes = {"'": "derivatives are not read", "!": "put brackets round what this ! applies to"}
             raise Unreadable(causes.get(mark.text, f"cannot read this {mark.text} script"), mark)
@@ -247,6 +257,8 @@ class Parser:
         text = self.notation.spelling(name)
         if text in self.bound:
             return self.bound[text]
+        if text in self.notation.reassigned:
+            raise Unreadable(f"an earlier line uses {text} as a variable; give that another name", at)
         self._refuse_sequence(name, at)
         is_prefix = text in names.PREFIXES and text not in self.notation.numbers and not name.power
         if (
@@ -296,7 +308,7 @@ class Parser:
 
     def _power_of_name(self, name: Name, base: Term) -> Term:
         first = name.power[0]
-        if len(name.power) == 1 and first.text == "(" and names.looks_like_arguments(first):
+        if _may_be_a_label(name.power) and base is not CONSTANTS["e"]:
             if self.choices.other_way(first, "drop the brackets for a power, or make the label a subscript"):
                 return t.var(f"{base}^{written(name.power)} as a name of its own")
         elif written(name.power) == "T" and "T" not in self.notation.numbers and self.plain_factor_follows():
@@ -325,6 +337,9 @@ class Parser:
         if group.text not in ("(", "[", "\\{"):
             raise self.refusal(group)
         term = self.read(inner)
+        applied_to = lone_name(self.peek().inner) if self.peek().text == "(" else None
+        if applied_to and term.free and all(name != applied_to for name, _ in names.names_in(inner)):
+            raise Unreadable("this may apply a function; for a product write \\cdot after the bracket", group)
         if group.text != "(" and term.op != "add" and self.peek().text != "_" and lone_name(inner):
             raise Unreadable(
                 f"{written([group])} may be a set or a part of a number; write round brackets", group

@@ -19,7 +19,7 @@ _OPERATOR_NAMES = frozenset({*v.FUNCTIONS, "\\min", "\\max", "\\sum", "\\int"})
 
 def applied(parser: Parser, command: Token) -> Term:
     """`\\sin^2 x` is the square of the sine, and `\\log_2 x` is `log(x)/log(2)`."""
-    op, scripts = v.FUNCTIONS[command.text], binders.scripts(self)
+    op, scripts = v.FUNCTIONS[command.text], binders.scripts(parser)
     if "_" in scripts and op != "log":
         raise Unreadable(f"cannot read a subscript of {command.text}", command)
     if "^" in scripts and names.at(scripts["^"], 0).text in ("-", "("):

@@ -66,7 +66,14 @@ def _respelled(token: Token) -> Token:
 def _meaning(token: Token, stream: Stream, depth: int) -> list[Token]:
     """The tokens that stand for this one and for the arguments that it takes from the stream."""
     text = token.text
-    if text in v.THIN_SPACES or text in v.INVISIBLE:
+    if text in v.THIN_SPACES:
+        width = v.THIN_SPACES[text]
+        while stream.peek().text in v.THIN_SPACES:
+            width += v.THIN_SPACES[stream.take().text]
+        return [token.spelled(v.GAP)] * (width >= v.WIDE and stream.peek().text not in ("d", "\\mathrm"))
+    if text == "!" and token.space and stream.peek().text == "=" and not stream.peek().space:
+        raise Unreadable("LaTeX prints != as a factorial and an equals sign; write \\ne", token)
+    if text in v.INVISIBLE:
         return []
     if text in v.ASIDES or text in ("\\hspace", "\\intertext", "\\shortintertext", "\\displaybreak"):
         stream.accept("*")
@@ -188,7 +195,7 @@ def _labelled(command: Token, label: list[Token], sign: list[Token]) -> Token:
         plain = command._replace(text=sign[0].text, stop=sign[0].stop + 1)
         if plain.text == "=" and words.lower().rstrip(".") in ("def", "\\delta", "\\triangle"):
             return plain.spelled(v.DEFINES)
-        is_tag = re.fullmatch(r"\((\w{1,4}|[\d.]+|\*+|\\dagger|\(?ref .*)\)|\d+|\?", words)
+        is_tag = re.fullmatch(r"\((\w{1,4}|[\d.,()]+|\*+|\\dagger|\(?ref .*)\)|\d+|\?", words)
         is_name = all(token.text in (WORDS, "{", "}") for token in label) and not _NO_MERE_LABEL.fullmatch(
             words
         )

@@ -54,11 +54,12 @@ class Hypotheses:
         self.facts: dict[Term, Place] = {}
         self.integers: set[str] = set()
         self.definitions: dict[str, Definition] = {}
+        self.functions: dict[str, Definition] = {}
         self.doubts: dict[str, str] = {}
 
     def forget(self) -> None:
         self.notation = Notation(spellings=self.notation.spellings)
-        self.facts, self.integers, self.definitions, self.doubts = {}, set(), {}, {}
+        self.facts, self.integers, self.definitions, self.functions, self.doubts = {}, set(), {}, {}, {}
 
     def assume(self, text: str, start: Place) -> None:
         """Conditions as plain text, or as LaTeX between `$` signs."""
@@ -103,7 +104,7 @@ class Hypotheses:
                 sides, signs = split(tokens, ("=", ":="))
                 if len(signs) != 1:
                     raise Unreadable("expected a definition, such as $a = 2b$")
-                return self.define(*sides, self.notation.within(tokens), start.line or 0)
+                return self.define(sides[0], sides[1], self.notation.within(tokens), start.line or 0)
             parser = Parser(
                 text.replace(":=", " ="), Scope(dict(self.notation.functions), implicit=True), start
             )
@@ -145,14 +146,18 @@ class Hypotheses:
         inherited = self.doubt_about(definition.value.free)
         self.undefine(name, inherited)
         self.notation.depends[name] = frozenset(variable.name for variable in value.free)
+        for other, inside in self.notation.depends.items():
+            if name in inside:
+                self.notation.depends[other] = inside | self.notation.depends[name]
         if value.op == "lambda":
-            self.notation.functions[name] = value
+            self.notation.functions[name], self.functions[name] = value, definition
         else:
             self.definitions[name] = replace(definition, value=value)
         return definition
 
     def undefine(self, name: str, doubt: str) -> None:
-        for table in (self.definitions, self.notation.functions, self.notation.depends, self.doubts):
+        notation = self.notation
+        for table in (self.definitions, self.functions, self.doubts, notation.functions, notation.depends):
             table.pop(name, None)
         if doubt:
             self.doubts[name] = doubt

@@ -78,7 +78,7 @@ class Macros:
             raise Unreadable(cause, call)
         arguments = _arguments(macro, stream)
         line, column, start, stop = call.line, call.column, call.start, max(call.stop, stream.last.stop)
-        body, result = Stream(macro.body), []
+        body, result = Stream(macro.body), list[Token]()
         while body and len(result) <= MAX_TOKENS:
             token = body.take()
             if token.text == "#" and body.peek().text in arguments:

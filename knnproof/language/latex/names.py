@@ -62,6 +62,8 @@ class Notation:
     functions: dict[str, Term] = field(default_factory=dict)
     #: For each defined name, the names in its definition.
     depends: dict[str, frozenset[str]] = field(default_factory=dict)
+    #: Those of `e` and `pi` that the text uses as variables.
+    reassigned: set[str] = field(default_factory=set)
     spellings: dict[str, Name] = field(default_factory=dict)
 
     def spelling(self, name: Name) -> str:
@@ -73,7 +75,7 @@ class Notation:
 
     def within(self, *formulas: Sequence[Token]) -> Notation:
         """With what these formulas show: a name that stands alone is a number, and `f` of `f(x)` is none."""
-        numbers, applied = {"e", "pi", *self.declared}, set()
+        numbers, applied = {"e", "pi", *self.declared}, self.applied - self.declared
         for name, following in (found for tokens in formulas for found in names_in(tokens)):
             if opens_arguments(following) and looks_like_arguments(following):
                 applied.add(self.spelling(name))
@@ -178,7 +180,7 @@ def _stem(tokens: Sequence[Token], position: int) -> tuple[Name, int] | None:
         return Name(token.text + f" {token.words}" * is_variant), position + 1
     if token.text == "{":
         name = lone_name(token.inner)
-        return name and (name, position + 1)
+        return (name, position + 1) if name else None
     if token.text not in v.ACCENTS:
         return None
     inner, position = script(tokens, position + 1)

@@ -34,11 +34,11 @@ def _continues_number(parser: Parser, text: str) -> bool:
 
 def number(parser: Parser) -> Term:
     first = parser.peek()
-    if is_digit(parser.peek(-1)):
+    if is_digit(parser.peek(-1)) and (not first.space or parser.position == parser.number_stop):
         raise Unreadable("two numbers stand side by side; write braces round a script, or \\cdot", first)
     if len(text := _digits(parser)) > MAX_DIGITS:
         raise Unreadable(f"this number has more than {MAX_DIGITS:,} digits", first)
-    value = Fraction(text)
+    value, parser.number_stop = Fraction(text), parser.position
     following = [parser.peek(n) for n in range(4)]
     touching = "".join(" " * token.space + (token.text or " ") for token in following)
     if (found := re.match(r"[eE]([-+]?)[0-9]", touching)) and parser.choices.other_way(

@@ -1,4 +1,4 @@
-"""The lines of a .tex file: each link of each display, read with the hypotheses in force there or left unread."""
+"""The lines of a .tex file: each link of each display, read under the hypotheses in force, or unread."""
 
 from __future__ import annotations
 
@@ -62,11 +62,14 @@ class Paper:
 
 @dataclass(frozen=True)
 class _Link:
+    """It is `derived` if its chain runs over several rows, as no condition does."""
+
     left: list[Token]
     sign: Token
     right: list[Token]
     conditions: list[list[Token]]
     doubt: str
+    derived: bool
 
 
 def read_paper(text: str, path: str, given: Iterable[str] = (), integers: Iterable[str] = ()) -> Paper:
@@ -79,15 +82,16 @@ def _links(chain: Chain, others: Sequence[Chain]) -> Iterator[_Link]:
     rows = [row for token, row in zip(chain.tokens, chain.rows, strict=True) if token.text in v.LINKS]
     shared = all(row < 0 or row >= rows[-1] for row, _ in chain.conditions)
     nearby = [written(tokens) for other in (chain, *others) for _, tokens in other.conditions]
-    nearby += [written(other.tokens) for other in others if other.loose] + chain.remarks
+    remarks = [written(other.tokens) for other in others if other.loose] + chain.remarks
     for sign, (left, right), (row, below) in zip(
         signs, pairwise(sides), pairwise([*rows, None]), strict=True
     ):
         last = chain.rows[-1] + 1 if below is None else max(below - 1, row or 0)
         own = [tokens for at, tokens in chain.conditions if shared or at < 0 or (row or 0) <= at <= last]
-        unused = chain.remarks if own else nearby
+        unused = remarks if own else nearby + remarks
         doubt = f"'{unused[0]}' stands beside it and may restrict it" if unused else ""
-        yield _Link(left, sign, right, own, "it may be a condition and no claim" if chain.loose else doubt)
+        doubt = "it may be a condition and no claim" if chain.loose else doubt
+        yield _Link(left, sign, right, own, doubt, derived=chain.rows[0] != chain.rows[-1])
 
 
 def _linked(facts: Sequence[Term], formula: Term) -> list[Term]:
@@ -97,6 +101,22 @@ def _linked(facts: Sequence[Term], formula: Term) -> list[Term]:
         chosen.update(new)
         reached.update(*(fact.free for fact in new))
     return [fact for fact in facts if fact in chosen]
+
+
+def _redefinition(link: _Link, earlier: Definition) -> str:
+    return f"line {link.sign.line} may give {earlier.name} another meaning than line {earlier.line}"
+
+
+def _misused_constant(link: _Link, notation: Notation) -> str:
+    """`e` or `pi`, where a line defines it, sets it to a variable's value or compares it with 0 or 1."""
+    for side, other in ((link.left, link.right), (link.right, link.left)):
+        if (name := names.lone_name(side)) and (text := notation.spelling(name)) in ("e", "pi"):
+            is_set = link.sign.text == "=" and side is link.left
+            is_set &= all(token.text not in ("\\sum", "\\int") for token in other)
+            is_set &= any(found.plain not in ("e", "pi") for found, _ in names.names_in(other))
+            if is_set or link.sign.text in (v.DEFINES, "=:") or written(other) in ("0", "1"):
+                return text
+    return ""
 
 
 def _named(lines: list[PaperLine]) -> Iterator[PaperLine]:
@@ -192,7 +212,8 @@ class _Reader:
                 raise Unreadable(f"with {arrows[0].text}, the parts of this display are no claims", arrows[0])
         except Unreadable as fault:
             return [self._unread(display.opening, whole, fault)]
-        notation, lines = self.known.notation.within(tokens), []
+        notation, lines = self.known.notation.within(tokens), list[PaperLine]()
+        self.known.notation.applied |= notation.applied
         for index, chain in enumerate(found):
             lines += self._chain(
                 chain, [*found[index + 1 : index + 4], *found[-1:]] * (chain is not found[-1]), notation
@@ -207,6 +228,9 @@ class _Reader:
         for position, link in enumerate(_links(chain, others)):
             text = self._shown(link.left, [link.sign], link.right)
             try:
+                if constant := _misused_constant(link, notation):
+                    notation.reassigned.add(constant)
+                    raise Unreadable(f"{constant} seems to be a variable here; give it another name")
                 line = self._definition(link, position == 0, notation) or self._claim(link, notation)
                 yield replace(line, text=text)
             except Unreadable as fault:
@@ -257,6 +281,8 @@ class _Reader:
         ]
         reading = compared(link.left, at, link.right, notation)
         formula, used = known.expanded(reading, at)
+        mentioned = (notation.spelling(name) for name, _ in names.names_in([*link.left, at, *link.right]))
+        used += [known.functions[name] for name in mentioned if name in known.functions]
         sorts = [t.call("integer", t.var(name)) for name in sorted(known.integers & known.definitions.keys())]
         facts = [known.expanded(fact, at) for fact in dict.fromkeys([*known.facts, *sorts, *beside])]
         relevant = _linked([fact for fact, _ in facts if says_something(fact)], formula)
@@ -281,17 +307,21 @@ class _Reader:
 
     def _doubt(self, link: _Link, reading: Term, facts: Sequence[Term]) -> str:
         """A name alone on one side, and absent from the other, is being described rather than compared."""
+        head = defined_by(link.left) if link.sign.text == "=" else None
+        function = self.known.functions.get(head[0].plain) if head else None
+        if function and not function.declared:
+            return _redefinition(link, function)
         for part in t.conjuncts(reading):
             for side, other in zip(part.args, reversed(part.args), strict=True):
-                if side.op != "var" or (side in other.free and side is not other):
+                inside = other.free | self.known.expanded(other, link.sign)[0].free
+                if side.op != "var" or (side in inside and side is not other):
                     continue
                 if definition := self.known.definitions.get(side.name):
                     if part.op == "==" and not definition.declared:
-                        doubt = f"line {link.sign.line} may give {side} another meaning than line {definition.line}"
-                        return self.known.doubts.setdefault(side.name, doubt)
+                        return self.known.doubts.setdefault(side.name, _redefinition(link, definition))
                 elif not any(side in fact.free for fact in facts):
                     cause = f"nothing is known of {side}, so this is a condition or rests on the prose"
                     raise Unreadable(f"{cause}; define {side} or give a hypothesis on it", link.sign)
-                elif not any(fact.op == "==" and side in fact.free for fact in facts):
+                elif not link.derived and not any(fact.op == "==" and side in fact.free for fact in facts):
                     return f"it may be a condition on {side} and no claim"
         return ""

@@ -10,7 +10,7 @@ from pathlib import Path
 from knnproof.errors import InputError
 from knnproof.files import read_text
 from knnproof.language.latex.macros import DEFINERS, Macros
-from knnproof.language.latex.tokens import COMMENT, END, Stream, Token, Unreadable, tokenize
+from knnproof.language.latex.tokens import COMMENT, END, PARAGRAPH, Stream, Token, Unreadable, tokenize
 
 MAX_BYTES = 2_000_000
 MAX_INPUTS = 100
@@ -76,6 +76,7 @@ class Source:
     def _walk(self, stream: Stream, path: Path) -> Iterator[Display | Token]:
         inline = False
         while stream and (token := self._next(stream)).text != "\\end{document}":
+            inline &= token.space != PARAGRAPH  # A stray $ reaches no further.
             if token.text == "$" and not inline and _touching_dollar(stream):
                 token = token.spelled("$$")
             if token.text == "$":
@@ -95,10 +96,6 @@ class Source:
             elif token.text.startswith("\\end{") and _name_of(token.text) in ENVIRONMENTS:
                 fault = Unreadable("the start of the display that ends here was not found", token)
                 yield Display(token, token.stop, fault=fault)
-            if stream.peek().line > token.line + 1 and stream.peek().column == 1 and inline:
-                inline = (
-                    stream.peek().text == "$" and stream.peek(1).text != "$"
-                )  # A paragraph ends a stray $.
 
     def _define(self, definer: Token, stream: Stream) -> None:
         if stream.peek().text == "\\csname":
@@ -155,7 +152,7 @@ class Source:
         yield display
 
     def _input(self, command: Token, stream: Stream, path: Path) -> Iterator[Display]:
-        """Another file gives its macros. Its displays have other line numbers, so they are only pointed to."""
+        """Another file gives its macros. Its displays have other line numbers, and are only pointed to."""
         stream.option()
         names = stream.word() if stream.peek().text == "{" else _bare_name(stream)
         stop, suffix = stream.last.stop, _INPUTS[command.text]

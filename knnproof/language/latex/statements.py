@@ -10,7 +10,7 @@ from knnproof.language.latex import names
 from knnproof.language.latex import vocabulary as v
 from knnproof.language.latex.conditions import unwrapped
 from knnproof.language.latex.groups import split
-from knnproof.language.latex.tokens import WORDS, Token, written
+from knnproof.language.latex.tokens import THIN_SPACE, WORDS, Token, written
 
 _CONDITION = re.compile(
     r"(and )?(for( all| every| any| each)?( reals?| (?P<whole>integers?))?|if|when(ever)?|where|with"
@@ -69,11 +69,8 @@ def _is_words(tokens: Sequence[Token], position: int) -> bool:
         is_known = _CONDITION.fullmatch(token.words) or _REASON.match(token.words) or token.words == "and"
         return bool(is_known)
     if token.text == "(" and names.at(tokens, position - 1).text in (v.GAP, "&", ",", "."):
-        return (
-            names.at(token.inner, 0).text == WORDS
-            and " " in token.inner[0].words
-            or bool(_TAG.fullmatch(written([token])))
-        )
+        words = names.at(token.inner, 0).words
+        return bool(" " in words or _REASON.match(words) or _TAG.fullmatch(written([token])))
     return token.text in ("\\forall", "\\implies", "\\blacksquare", "\\square")
 
 
@@ -84,6 +81,14 @@ def _cells(tokens: Sequence[Token]) -> Iterator[Cell]:
         gaps = set(marks[1::2])
         cell = Cell([], row, indented=marks[:1] == [0], flush=bool(marks) and marks[0] > 0)
         for position, token in enumerate(line):
+            if (
+                token.text == "("
+                and token.space == THIN_SPACE
+                and unwrapped([token]) != [token]
+                and cell.has_relation
+            ):
+                yield cell
+                cell = Cell([], row)
             is_point = token.text == "." and names.is_digit(names.at(line, position + 1))
             punctuates = token.text in _PUNCTUATION and not is_point
             if (
@@ -152,12 +157,12 @@ def _is_bounded_name(cell: Cell) -> bool:
     return names.lone_name(sides[0]) is not None and all(sign.text in ("<", "\\le") for sign in signs)
 
 
-def _is_range(cell: Cell, chain: Chain) -> bool:
-    """Whether the cell only bounds a variable of the chain, as `x > 0` does. That can be no claim."""
+def _bounds_a_name(cell: Cell, among: Sequence[Token] = ()) -> bool:
+    """Whether the cell only bounds a variable, as `x > 0` does. That can be no claim."""
     sides = split(unwrapped(cell.tokens), v.LINKS)[0]
     mentioned = [name for name, _ in names.names_in(cell.tokens)]
     lone = {names.lone_name(item) for side in sides for item in split(side, ",")[0]}
-    used = {name for name, _ in names.names_in(chain.tokens)}
+    used = {name for name, _ in names.names_in(among or cell.tokens)}
     return len(sides) > 1 and any(name in lone and mentioned.count(name) == 1 for name in used)
 
 
@@ -171,7 +176,8 @@ class _Assembler:
 
     def add(self, cell: Cell) -> None:
         is_new_row, self.row = cell.row != self.row, cell.row
-        if is_new_row and not self.fresh:
+        is_afterthought = cell.punctuated and cell.has_relation and not _bounds_a_name(cell)
+        if (is_new_row or (is_afterthought and self.chains)) and not self.fresh:
             self.mode = "claim"
         if len(cell.tokens) == 1 and self._takes_words(cell.tokens[0], is_new_row):
             return
@@ -226,7 +232,7 @@ class _Assembler:
             self._start(cell)
         elif _continues(last.tokens, cell) and (is_new_row or not last.conditions):
             last.extend(cell)
-        elif not is_new_row and last.has_relation and _is_range(cell, last):
+        elif not is_new_row and last.has_relation and _bounds_a_name(cell, last.tokens):
             self._condition(cell)
         elif cell.punctuated or (first.text == WORDS and " " in first.words):
             self._start(cell)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-TOUCHING, BLANK, THIN_SPACE = range(3)
+TOUCHING, BLANK, THIN_SPACE, PARAGRAPH = range(4)
 #: The `text` of a comment that is addressed to knnproof, and of words that stand in a formula.
 COMMENT, WORDS = "(comment)", "(words)"
 
@@ -64,8 +64,9 @@ def tokenize(text: str) -> list[Token]:
             spelling = "\\ " if word[1:].isspace() else word
             tokens.append(Token(spelling, line, start - margin, start, stop, space))
         elif found["comment"] is not None:
-            tokens.append(Token(COMMENT, line, start - margin, start, stop, words=found["comment"]))
-        space = TOUCHING if found["token"] else BLANK
+            tokens.append(Token(COMMENT, line, start - margin, start, stop, space, words=found["comment"]))
+        is_paragraph = bool(found["blank"]) and word.count("\n") > 1
+        space = TOUCHING if found["token"] else max(space, PARAGRAPH if is_paragraph else BLANK)
         if "\n" in word:
             line, margin = line + word.count("\n"), start + word.rindex("\n")
     return tokens

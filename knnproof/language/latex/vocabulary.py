@@ -83,9 +83,9 @@ FUNCTIONS = {
     "\\arctan": "atan",
 }
 GREEK = _commands(
-    "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa varkappa lambda mu nu xi pi "
-    "varpi rho varrho sigma varsigma tau upsilon phi varphi chi psi omega ell Gamma Delta Theta Lambda Xi Pi "
-    "Sigma Upsilon Phi Psi Omega"
+    "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa varkappa lambda mu nu xi "
+    "pi varpi rho varrho sigma varsigma tau upsilon phi varphi chi psi omega ell Gamma Delta Theta Lambda "
+    "Xi Pi Sigma Upsilon Phi Psi Omega"
 )
 ACCENTS = {
     **{f"\\{name}": name for name in ("bar", "hat", "tilde", "check", "breve", "underline")},
@@ -93,10 +93,24 @@ ACCENTS = {
     "\\widehat": "hat",
     "\\widetilde": "tilde",
 }
-THIN_SPACES = _commands(", ; : > thinspace medspace thickspace enspace space") | {"\\ ", "~"}
+#: Widths in eighteenths of a \quad. Thin spaces that add up to a WIDE one part formulas as a \quad does.
+THIN_SPACES = {
+    "\\,": 3,
+    "\\thinspace": 3,
+    "\\:": 4,
+    "\\>": 4,
+    "\\medspace": 4,
+    "\\;": 5,
+    "\\thickspace": 5,
+    "\\ ": 6,
+    "~": 6,
+    "\\space": 6,
+    "\\enspace": 9,
+}
+WIDE = 10
 INVISIBLE = _commands(
-    "! nonumber notag displaystyle textstyle scriptstyle limits nolimits qedhere qed allowbreak nobreak relax "
-    "xspace mathop mathrel mathbin mathord mathopen mathclose ensuremath boxed lefteqn smash mathclap "
+    "! nonumber notag displaystyle textstyle scriptstyle limits nolimits qedhere qed allowbreak nobreak "
+    "relax xspace mathop mathrel mathbin mathord mathopen mathclose ensuremath boxed lefteqn smash mathclap "
     "mathstrut strut protect small footnotesize normalsize middle IEEEnonumber IEEEyesnumber negthinspace "
     "shoveleft shoveright"
 )

@@ -43,12 +43,14 @@ e^{-(1-\log 2)k} :: exp(-(1 - log(2))*k)
 \exp\left\{-\frac{t^2}{2}\right\} \exp\Bigl[x\Bigr] :: exp(-(t^2/2))*exp(x)
 a/b \cdot c + a/b/c + a/(bc) + 1/{2k} :: a/b*c + a/b/c + a/(b*c) + 1/(2*k)
 n 2^n + 1\,000 + .5 + 0.25x :: n*2^n + 1000 + 0.5 + 0.25*x
+\log_2 3 + x^2 3^n + n^{(1/d)} :: log(3)/log(2) + x^2*3^n + n^(1/d)
 -x^2 + x^\frac12 :: -x^2 + x^(1/2)
 |a||b| + 2|a| - |b| :: abs(a)*abs(b) + 2*abs(a) - abs(b)
 ||a| - |b|| + |x - 2|y|| :: abs(abs(a) - abs(b)) + abs(x - 2*abs(y))
 \left|a\right| b \lvert c\rvert \bigl| d \bigr| :: abs(a)*b*abs(c)*abs(d)
 \left\lfloor n/2 \right\rfloor \lceil x \rceil :: floor(n/2)*ceil(x)
-\min\{a, b, c\} + \max(a, 1) + (a \wedge b) + (a - b)_+ :: min(a, b, c) + max(a, 1) + min(a, b) + max(a - b, 0)
+\min\{a, b, c\} + \max(a, 1) :: min(a, b, c) + max(a, 1)
+(a \wedge b) + (a - b)_+ :: min(a, b) + max(a - b, 0)
 \binom nk + {n \choose k} + {a \over b} + 2n! :: binomial(n, k) + binomial(n, k) + a/b + 2*factorial(n)
 \sqrt{2}\pi + \sqrt[3]{x} + \sqrt x y :: sqrt(2)*pi + x^(1/3) + sqrt(x)*y
 \int_0^1 s^d \,\mathrm{d}s + 1 :: integral(s^d, s, 0, 1) + 1
@@ -91,6 +93,7 @@ f'(x) :: f'*x :: f'(x)
 |a|b|c| :: abs(a)*b*abs(c) :: abs(a*abs(b)*c)
 |x - 2|y| + 1| :: abs(x - 2)*y*abs(1) :: abs(x - 2*abs(y) + 1)
 x^{(i)} :: x^i :: x^(i) as a name of its own
+x^{(t+1)} :: x^(t + 1) :: x^(t+1) as a name of its own
 2\frac12 :: 2*(1/2) :: 2 + 1/2
 1e-3 :: 1*e - 3 :: 1/1000
 {a+b}^2 :: (a + b)^2 :: a + b^2
@@ -121,6 +124,9 @@ REFUSED = r"""
 \sin^{-1} x :: inverse
 x^23 :: side by side
 x_12 :: side by side
+2 3 :: side by side
+(f + g)(x) :: apply a function
+(fg)^{(k)} :: derivative
 x^2^3 :: double superscript
 n!! :: brackets
 log(x) :: command
