@@ -25,7 +25,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Chain:
-    """`start` is the first side, if the rows continue one. An informal claim has no `statement`."""
+    """`start` is the first side, if the rows continue one. A claim in words has no `statement`."""
 
     claim: Claim
     statement: Box | None
@@ -157,7 +157,7 @@ class _Layout:
         return row(*[sign(link.relation)] * bool(link.relation), self.typeset(link.right), *constant)
 
     def _chain(self, claim: Claim, entry: Entry) -> Chain:
-        if entry.role == "informal":
+        if entry.body is t.TRUE:
             return Chain(claim, None)
         wording, condition = self._wording(entry)
         if len(claim.steps) != len(wording.links):

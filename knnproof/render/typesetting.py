@@ -128,16 +128,21 @@ class Typesetter:
             return row(*boxes), _AND
         if op == "or":
             return _joined((self._at(arg, _RELATION) for arg in args), Box("phrase", "or")), _OR
+        if op == "not" and (inner := t.opened(args[0], "forall"))[0] and inner[1].op == "not":
+            return self._quantified("∃", inner[0], inner[1].args[0])
         if op == "not":
             return row(Box("word", "not"), SPACE, self._at(args[0], _ATOM)), _RELATION
         if op == "integer":
             return row(self(args[0]), sign("∈"), Box("word", "ℤ")), _RELATION
         if op == "forall":
-            whole = [sign("∈"), Box("word", "ℤ")] * (args[0].op == "int")
-            return row(Box("mark", "∀"), self(args[0]), *whole, Box("mark", ":"), self(args[1])), _IMPLIES
+            return self._quantified("∀", *t.opened(term, "forall"))
         if args:
             return row(self._at(args[0], _OR), sign("⇒" if op == "implies" else "↦"), self(args[1])), _IMPLIES
         return Box("word", op), _ATOM
+
+    def _quantified(self, quantifier: str, variables: list[Term], body: Term) -> Laid:
+        declared = (self(t.call("integer", v) if v.op == "int" else v) for v in variables)
+        return row(Box("mark", quantifier), _joined(declared, _COMMA), Box("mark", ":"), self(body)), _IMPLIES
 
     def _of_num(self, term: Term) -> Laid:
         if term.value.denominator > 1:

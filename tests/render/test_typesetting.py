@@ -69,6 +69,7 @@ def test_brackets_keep_the_value_of_random_terms():
     ("text", "expected"),
     [
         ("c_star^2 <= C_bar*alpha_1", r"{({c}^{\ast})}^{2}\le\bar{C}\,{\alpha}_{1}"),
+        ("not forall(integer m, y: not y > m)", r"\exists m\in\mathbb{Z},y:y\gt m"),
         ("0 < p <= 1", r"0\lt p\le1"),
         ("2*(1/3) == x*2", r"2\cdot\frac{1}{3}=x\cdot2"),
         ("exp(x/2*y) > 0", r"{e}^{(x/2)\,y}\gt0"),
