@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
@@ -98,6 +99,11 @@ def outline(result: Result) -> Outline:
     return _Layout(result, result.document).outline()
 
 
+def _sections(prose: str) -> list[str]:
+    """Cut before each subheading, so that a file's introduction is a part of its own."""
+    return [prose] if "```" in prose or "~~~" in prose else re.split(r"\n(?=##+ )", prose)
+
+
 class _Layout:
     def __init__(self, result: Result, document: Document) -> None:
         self.result, self.document = result, document
@@ -109,7 +115,7 @@ class _Layout:
         parts: list[Part] = []
         for part in document.parts:
             if isinstance(part, str):
-                parts.append(Prose(part))
+                parts += map(Prose, _sections(part))
             elif isinstance(part, Declared):
                 self._declare(part, parts)
             elif part.role == "condition":
@@ -143,6 +149,7 @@ class _Layout:
     def _wording(self, entry: Entry) -> tuple[Wording, list[Box]]:
         """With the words and the formula of its condition, if it has one."""
         wording = self.notation.wording(entry)
+        self.typeset = Typesetter([*self.document.standing, *t.conjuncts(entry.condition)])
         self.shown += wording.terms()
         return wording, [Box("phrase", "if"), self.typeset(wording.condition)] * (
             entry.condition is not t.TRUE
