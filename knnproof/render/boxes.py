@@ -13,8 +13,8 @@ _NAMES += "upsilon varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi
 LETTERS = dict(zip(_NAMES.split(), "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩℓ", strict=True))
 # `<`, `>` and `|` are spelled out because Markdown gives them meanings of its own.
 _SIGNS = (
-    "<lt >gt ≤le ≥ge ≠ne ⇒Rightarrow ↦mapsto ·cdot ∞infty ∫int ∑sum ∀forall ∃exists ∣mid |vert "
-    "{lbrace }rbrace ⌊lfloor ⌋rfloor ⌈lceil ⌉rceil ∗ast ′prime ∈in 𝔼mathbb{E} ℙmathbb{P} ℤmathbb{Z} 𝟏mathbf{1}"
+    "<lt >gt ≤le ≥ge ≠ne ⇒Rightarrow ↦mapsto ·cdot ∞infty ∫int ∑sum ∀forall ∃exists ∣mid |vert {lbrace "
+    "}rbrace ⌊lfloor ⌋rfloor ⌈lceil ⌉rceil ∗ast ′prime ∈in 𝔼mathbb{E} ℙmathbb{P} ℤmathbb{Z} 𝟏mathbf{1}"
 )
 _COMMANDS = {letter: name for name, letter in LETTERS.items()} | {w[0]: w[1:] for w in _SIGNS.split()}
 _LATEX = {
