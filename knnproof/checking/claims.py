@@ -36,9 +36,11 @@ def _read(item: Any, integers: set[str], role: str) -> tuple[Term, list[Term]]:
         parser.expect("")
         formula, assumed = t.all_of(*parts), []
     else:
+        import sympy
+
         from knnproof.language import symbolic
 
-        if isinstance(item, bool) or item is symbolic.sp.true or item is symbolic.sp.false:
+        if isinstance(item, bool) or item is sympy.true or item is sympy.false:
             raise InputError(
                 f"{role} was already evaluated to {item}; give it as text, or build it with evaluate=False"
             )

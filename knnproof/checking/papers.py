@@ -110,7 +110,8 @@ def _terms_of_failure(line: PaperLine) -> str:
     listed = ", ".join(_hypotheses(line))
     parts = [f"under these hypotheses only: {listed}" if listed else "under no hypotheses"]
     parts += [f"real variables: {', '.join(reals)}"] * bool(reals) + _conventions(line.formula)
-    return f"The line was read {'; '.join(parts)}. The prose was not read; if it assumes more, add that with --given."
+    advice = "The prose was not read; if it assumes more, add that with --given."
+    return f"The line was read {'; '.join(parts)}. {advice}"
 
 
 def _checked(line: PaperLine, claim: Claim) -> Claim:

@@ -34,6 +34,7 @@ def run(tmp_path, monkeypatch, capsys):
     [
         (r"$\log(1+x) \le x$", ["$x > -1$"], "proved"),
         (r"$c^* t^2 \leqslant c^*$", ["c_star > 0", r"$t \in (0,1]$"], "proved"),
+        (r"$c^* t^\alpha \le c^*$ for $t, \alpha \in (0,1]$", ["c_star > 0"], "proved"),
         (r"$x^2 \le x$ for $x \in [0,1]$", [], "proved"),
         (r"$$x^2 \le x$$", ["$x > 0$ and $x < 2$"], "refuted"),
         ("n^2 >= n", [r"$n \in \mathbb{Z}$"], "proved"),

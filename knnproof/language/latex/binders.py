@@ -17,6 +17,7 @@ from knnproof.language.terms import Term
 if TYPE_CHECKING:
     from knnproof.language.latex.expressions import Parser
 
+MAX_INTEGRALS = 50
 _AFTER_A_DIFFERENTIAL = frozenset({"", "d", "|", "\\int", v.DIFFERENTIAL, *v.OPERATORS})
 
 
@@ -115,8 +116,10 @@ def integral(parser: Parser, command: Token) -> Term:
     if len(given) < 2:
         raise Unreadable("an integral needs both its limits, as in \\int_0^1", command)
     limits = _limits(parser, command, given["_"], given["^"])
-    candidates = _integrands(parser.tokens, parser.position)
     signs = [n for n in range(parser.position, len(parser.tokens)) if parser.tokens[n].text == "\\int"]
+    if len(signs) >= MAX_INTEGRALS:
+        raise Unreadable(f"more integrals stand side by side than the limit of {MAX_INTEGRALS}", command)
+    candidates = _integrands(parser.tokens, parser.position)
     if len(candidates) != len(signs) + 1:
         candidates = [item for item in candidates if item[3]]
     if len(candidates) != len(signs) + 1:

@@ -14,6 +14,7 @@ from knnproof.language.latex.names import Notation, lone_name
 from knnproof.language.latex.tokens import END, Token, Unreadable, written
 from knnproof.language.terms import Term
 
+MAX_LISTED = 50
 #: What a script of R or Z says about its members. Whether `R_+` holds 0 varies, and so it is left out.
 _SCRIPTS = {
     "+": (">", 0),
@@ -101,6 +102,8 @@ def read_condition(tokens: Sequence[Token], notation: Notation) -> Term:
     lists = [parts if all(map(lone_name, parts := split(side, ",")[0])) else [side] for side in sides]
     if any(len(members) > 1 for members in lists[1:-1]) and len(signs) == 2 and lone_name(sides[0]):
         raise Unreadable("this may be one condition or two; join two with \\text{ and }", signs[0])
+    if max(map(len, lists)) > MAX_LISTED:
+        raise Unreadable(f"this lists more names than the limit of {MAX_LISTED}", tokens[0])
     links = []
     for sign, (lefts, rights) in zip(signs, pairwise(lists), strict=True):
         for left, right in ((left, right) for left in lefts for right in rights):

@@ -196,7 +196,7 @@ class Parser:
 
     def _primary(self) -> Term:
         token = self.peek()
-        if is_digit(token) or (token.text == "." and is_digit(self.peek(1))):
+        if is_digit(token) or (token.text == "." and is_digit(self.peek(1)) and not self.peek(1).space):
             return numerals.number(self)
         if token.text == "\\Gamma" and self.peek(1).text == "(" and "Gamma_" not in self.notation.numbers:
             self.take()

@@ -216,6 +216,10 @@ def _tree(tokens: Iterable[Token]) -> list[Token]:
             group = opening._replace(inner=inner, closing=token.text, stop=max(token.stop, opening.stop))
             levels[-1] += _unbraced(group, levels[-1][-1].text if levels[-1] else "")
             continue
+        if token.text in v.OPERATORS and levels[-1] and levels[-1][-1].text in ("^", "_"):
+            # The star of `c^*` must not be taken for an operator that carries a row on.
+            levels[-1].append(token._replace(text="{", inner=(token,), closing="}"))
+            continue
         levels[-1].append(token)
         if token.text in v.BRACKETS:
             levels.append([])

@@ -28,7 +28,7 @@ def _continues_number(parser: Parser, text: str) -> bool:
     if token.space == THIN_SPACE:  # Between thousands.
         group = [is_digit(parser.peek(n)) and not (n and parser.peek(n).space) for n in range(4)]
         return group == [True, True, True, False] and parser.peek(3).text != "^"
-    is_point = token.text == "." and is_digit(parser.peek(1)) and "." not in text
+    is_point = token.text == "." and is_digit(parser.peek(1)) and not parser.peek(1).space and "." not in text
     return not token.space and (is_digit(token) or is_point)
 
 

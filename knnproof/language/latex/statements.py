@@ -10,8 +10,9 @@ from knnproof.language.latex import names
 from knnproof.language.latex import vocabulary as v
 from knnproof.language.latex.conditions import unwrapped
 from knnproof.language.latex.groups import split
-from knnproof.language.latex.tokens import THIN_SPACE, WORDS, Token, written
+from knnproof.language.latex.tokens import THIN_SPACE, WORDS, Token, Unreadable, written
 
+MAX_CONDITION_TOKENS = 300
 _CONDITION = re.compile(
     r"(and )?(for( all| every| any| each)?( reals?| (?P<whole>integers?))?|if|when(ever)?|where|with"
     r"|provided( that)?|as long as|given|assuming|such that)",
@@ -275,6 +276,10 @@ def chains(tokens: Sequence[Token]) -> list[Chain]:
     for cell in _with_lists(_cells(tokens)):
         assembler.add(cell)
     found = assembler.chains
+    conditions = [*assembler.leading, *(condition for chain in found for condition in chain.conditions)]
+    if sum(len(condition) for _, condition in conditions) > MAX_CONDITION_TOKENS:
+        cause = f"the conditions are longer than the limit of {MAX_CONDITION_TOKENS:,} tokens"
+        raise Unreadable(cause, conditions[0][1][0])
     for chain in found:
         chain.conditions[:0] = [(-1, condition) for _, condition in assembler.leading]
     if not found:

@@ -125,6 +125,8 @@ REFUSED = r"""
 x^23 :: side by side
 x_12 :: side by side
 2 3 :: side by side
+. 2 :: cannot read
+1. 2 :: cannot read
 (f + g)(x) :: apply a function
 (fg)^{(k)} :: derivative
 x^2^3 :: double superscript
@@ -172,6 +174,7 @@ def test_a_hypothesis_makes_a_name_a_number():
         r"\text{$" * 500 + "x" + "$}" * 500,
         r"\underbrace{" * 500 + "x" + "}" * 500,
         "x" + "/x" * 5_000,
+        r"\int_0^1 x\,dx + " * 900 + "1",
         "9" * 5_000,
         "1e999999999",
     ],

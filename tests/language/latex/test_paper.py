@@ -58,6 +58,8 @@ a > 0 \implies 2a \le 2b :: 2*a <= 2*b if a > 0
 2a \le 2b \iff 2c \le 2d :: unread
 2a \le 2b \\ \Rightarrow 2c \le 2d :: unread
 0 < \alpha :: unread
+2a &\le 2c^* \\ 2b &\le (c)_+ \\ 2d &\le 1 :: 2*a <= 2*c_star :: 2*b <= max(c, 0) :: 2*d <= 1
+2a \le 2c^* \text{ for } a > 0 :: 2*a <= 2*c_star if a > 0
 2k \le n \text{ for } n > 0 :: 2*k <= n if n > 0 ?
 2k &\le 3k \\ &\le n \text{ for } n > 0 :: 2*k <= 3*k :: 3*k <= n if n > 0
 a := 2b \\ a^2 \ge b :: definition :: (2*b)^2 >= b
@@ -149,6 +151,11 @@ def test_an_input_file_gives_macros_and_its_displays_are_pointed_to(tmp_path):
     pointer, claim = read_paper(text, str(tmp_path / "main.tex"), [r"$\eps > 0$"]).lines
     assert "proofs.tex" in pointer.reason
     assert summary(claim) == "epsilon^2 >= 0 if epsilon > 0"
+
+
+def test_endless_conditions_are_refused():
+    [line] = lines("\\[" + "2x <" * 1_000 + r"1 \text{ if }" + "x > 0," * 1_000 + "\\]")
+    assert "limit of 300 tokens" in line.reason
 
 
 def test_macros_that_double_are_stopped():
