@@ -20,7 +20,6 @@ from knnproof.checking.certificates import Certificate
 from knnproof.checking.results import Verdict
 from knnproof.errors import InputError
 from knnproof.files import read_text, replacing
-from knnproof.kernel import polynomials as po
 from knnproof.kernel.budget import limited
 from knnproof.kernel.rules import Proof, Rejected, Statement
 from knnproof.language import terms as t
@@ -109,13 +108,17 @@ def _replayed(certificate: Certificate) -> Verdict:
             uses = certificate.replay().uses
         except Rejected as error:
             reason = f"the kernel rejects the certificate: {error}"
-        except (po.TooLarge, ValueError, TypeError, LookupError, AttributeError, RecursionError):
+        except (OverflowError, ValueError, TypeError, LookupError, AttributeError, RecursionError):
             reason = "the kernel rejects the certificate: a step is malformed"
         else:
             lemmas = [
                 certificate.lemmas[name].formula for name in sorted(uses - obligations.trusted().keys())
             ]
-            witness = {str(variable): value.value for variable, value in certificate.witness.items()}
+            witness = {
+                str(variable): value.value
+                for variable, value in certificate.witness.items()
+                if value.op == "num"
+            }
             given = t.all_of(given, *lemmas)
             return Verdict(
                 certificate.status,

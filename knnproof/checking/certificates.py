@@ -32,7 +32,7 @@ class Certificate:
         return obligations.for_status(self.status, self.given, self.claim, self.witness)
 
     def is_wellformed(self) -> bool:
-        """Only a proof may lean on hypotheses and earlier statements, and only a refutation has a witness."""
+        """Only a proof may lean on hypotheses, and only a refutation has a witness."""
         formulas = (
             self.claim,
             self.given,
@@ -42,9 +42,7 @@ class Certificate:
         if self.status == "proved":
             fits = not self.witness
         else:
-            fits = self.status in ("refuted", "undefined") and not (
-                self.standing or self.lemmas or self.parameters
-            )
+            fits = self.status in ("refuted", "undefined") and not (self.standing or self.parameters)
         return fits and all(t.kind(formula) == "formula" for formula in formulas)
 
     def replay(self, root: Context | None = None) -> Theorem:

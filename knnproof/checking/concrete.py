@@ -6,7 +6,6 @@ import random
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import reduce
 
 from knnproof.kernel.analysis import defined
 from knnproof.kernel.context import Context
@@ -23,15 +22,11 @@ _ROUND = [
 ]
 
 
-def _for_all(variables: Iterable[Term], formula: Term) -> Term:
-    return reduce(lambda inner, variable: t.forall(variable, inner), variables, formula)
-
-
 def as_formula(condition: Entry) -> Term:
     if any(isinstance(p, Symbol) or p.op == "source" for p in condition.parameters):
         return t.call("diverges", t.ONE)  # No model can settle this, as none can a claim about all functions.
     variables = [p for p in condition.parameters if isinstance(p, Term)]
-    return _for_all(variables, t.implies(condition.condition, condition.body))
+    return t.for_all(variables, t.implies(condition.condition, condition.body))
 
 
 def _decided(comparison: Term) -> bool | None:
@@ -99,7 +94,7 @@ class World:
                 side.op == "source" for side in formula.args
             )  # Of an index.
             try:
-                self._met[formula] = is_range or self.fresh().truth(_for_all(sources, formula), {})
+                self._met[formula] = is_range or self.fresh().truth(t.for_all(sources, formula), {})
             except (Unsupported, RecursionError):
                 self._met[formula] = False
         return self._met[formula]
@@ -137,7 +132,9 @@ def _declared_ranges(model: Model, fixed: Model) -> list[Term]:
                 t.rel(value, op, end) for op, end in ((">=", name.low), ("<=", name.high)) if end is not None
             ]
             found.append(
-                _for_all(variables, t.all_of(*parts, *[t.call("integer", value)] * (name.gives == "integer")))
+                t.for_all(
+                    variables, t.all_of(*parts, *[t.call("integer", value)] * (name.gives == "integer"))
+                )
             )
     return found
 

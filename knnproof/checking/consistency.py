@@ -53,7 +53,7 @@ def contradict(facts: Sequence[Term], hints: Sequence[Hint] = ()) -> bool:
         if _has_a_point([*plain, *lengths]):
             return False
         root = obligations.root_context(tuple(facts))
-        goal = Goal(new_search(obligations.trusted()), root, t.FALSE)
+        goal = Goal(new_search(obligations.trusted(), {}), root, t.FALSE)
         if attempt(goal, lambda goal: arithmetic(goal, root.facts), 0.3):
             return True
         for fact in reversed(plain):

@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from itertools import islice
+from typing import Any
 
 from knnproof.checking import obligations
 from knnproof.checking.certificates import Certificate
 from knnproof.checking.results import Verdict
-from knnproof.kernel import polynomials as po
 from knnproof.kernel.analysis import defined
 from knnproof.kernel.budget import limited
 from knnproof.kernel.context import Context
@@ -29,7 +29,14 @@ from knnproof.search.strategy import new_search
 
 #: Each turn: the effort of the hunt, then the work allowed to the search and its caution. Turns that spread
 #: the work over many moves alternate with turns that trust the first ones.
-TURNS = ((0, 20_000, 0.7), (1, 130_000, 0.25), (2, 200_000, 1.0), (2, 700_000, 0.4), (3, 2_000_000, 1.0), (4, 9_000_000, 0.5))
+TURNS = (
+    (0, 20_000, 0.7),
+    (1, 130_000, 0.25),
+    (2, 200_000, 1.0),
+    (2, 700_000, 0.4),
+    (3, 2_000_000, 1.0),
+    (4, 9_000_000, 0.5),
+)
 WITNESS_WORK = 150_000
 
 
@@ -43,13 +50,16 @@ class Question:
     standing: tuple[Term, ...] = ()
     hints: Sequence[Hint] = ()
     root: Context = field(default_factory=Context)
+    memory: dict[tuple[Any, ...], Any] = field(
+        default_factory=dict
+    )  # what the search has learnt in that root
 
     def __post_init__(self) -> None:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), obligations.RECURSION_LIMIT))
         self.lemmas: dict[str, Statement] = {
             h.entry.id: obligations.statement_of(h.entry) for h in self.hints
         }
-        self.search = new_search({**self.lemmas, **obligations.trusted()})
+        self.search = new_search({**self.lemmas, **obligations.trusted()}, self.memory)
         self.obstacles, self._bare = Obstacles(), Context()
         self.is_scalar = shapes.is_scalar(t.all_of(self.claim, self.given))
 
@@ -78,12 +88,14 @@ class Question:
         )
         try:
             uses = certificate.replay(self.root).uses
-        except (Rejected, po.TooLarge) as error:
+        except (Rejected, OverflowError) as error:
             self.obstacles.hints[""] = f"the kernel did not accept the proof that was found: {error}"
             return None
         return self.verdict("proved", certificate=certificate, uses=uses)
 
-    def counterexample(self, status: str, claim: Term, given: Term, witness: Witness, work: float = WITNESS_WORK) -> Certificate | None:
+    def counterexample(
+        self, status: str, claim: Term, given: Term, witness: Witness, work: float = WITNESS_WORK
+    ) -> Certificate | None:
         """A certificate that the claim is false, or undefined, at a point where `given` holds."""
         values = {variable: t.num(value) for variable, value in witness.items()}
         try:
@@ -92,9 +104,26 @@ class Question:
                 certificate = Certificate(status, claim, given, found, values)
                 certificate.replay(root)
                 return certificate
-        except (Rejected, po.TooLarge):
+        except (Rejected, OverflowError):
             pass
         return None
+
+    def refuted_at(self, witness: Mapping[Term, Term], work: float) -> Verdict:
+        """Check a counterexample that a file offers. It may lean on the hints, which have no hypotheses."""
+        try:
+            goal = obligations.for_status("refuted", self.given, self.claim, witness)
+            found = self._found(
+                self._bare, goal, lambda goal: prove_line(goal, self.hints, self.obstacles), work
+            )
+            if found is None:
+                return self.verdict("undecided", reason=self.left_over())
+            certificate = Certificate("refuted", self.claim, self.given, found, witness, lemmas=self.lemmas)
+            uses = certificate.replay(self._bare).uses
+        except (Rejected, OverflowError) as error:
+            return self.verdict("undecided", reason=str(error))
+        numbers = named({variable: value.value for variable, value in witness.items() if value.op == "num"})
+        family = {str(variable): str(value) for variable, value in witness.items() if value.op != "num"}
+        return self.verdict("refuted", witness=numbers, family=family, certificate=certificate, uses=uses)
 
     @cached_property
     def domain(self) -> Term:
@@ -132,9 +161,11 @@ class Question:
             yield from (("undefined", witness) for witness in hunt.round_points(6))
 
     def refutation(self, work: float, effort: int) -> Verdict | None:
-        with suppress(po.TooLarge, RecursionError):
+        with suppress(OverflowError, RecursionError):
             for status, witness in self._candidates(effort):
-                for attempted in [status] + ["undefined"] * (status == "refuted" and self._hunts[-1][1].costly):
+                for attempted in [status] + ["undefined"] * (
+                    status == "refuted" and self._hunts[-1][1].costly
+                ):
                     if certificate := self.counterexample(attempted, self.claim, self.domain, witness, work):
                         return self.verdict(attempted, witness=named(witness), certificate=certificate)
         return None

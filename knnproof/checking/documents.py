@@ -14,8 +14,8 @@ from knnproof.errors import InputError
 from knnproof.language import terms as t
 from knnproof.language.document import CHECKED, TRUSTED, Document, Entry, Line, closure
 
-PAPERS = ("knn-rates", "mimicking")
-LINES_IN_A_JOB = 12
+AUDITED = ("knn-rates", "mimicking", "probability")
+LINES_IN_A_JOB = 16
 
 
 class Unsound(Exception):
@@ -23,9 +23,9 @@ class Unsound(Exception):
 
 
 def audit() -> Report:
-    """Check both papers' derivations, from scratch."""
+    """Check both papers' derivations, and those of the general inequalities that they use, from scratch."""
     loader = Loader()
-    documents = [loader.load(path) for path in shipped(*PAPERS)]
+    documents = [loader.load(path) for path in shipped(*AUDITED)]
     return check_documents([document for document in documents if _stated(document)])
 
 
@@ -80,9 +80,13 @@ def _refuse_contradictions(document: Document) -> None:
 
 
 def check_documents(
-    documents: Sequence[Document], only: Sequence[Entry] = (), evidence: bool = True
+    documents: Sequence[Document],
+    only: Sequence[Entry] = (),
+    evidence: bool = True,
+    checked: dict[Line, Checked] | None = None,
 ) -> Report:
-    """With `only`, just those claims and what they rest on."""
+    """With `only`, just those claims and what they rest on. Lines in `checked` are done, and the rest join them."""
+    checked = {} if checked is None else checked
     homes = _homes(documents)
     shown = {
         document: [e for e in (*_stated(document), *document.results) if not only or e in only]
@@ -92,10 +96,10 @@ def check_documents(
     jobs: list[Job] = []
     for entry in (entry for entry in entries if entry.role in CHECKED):
         home = homes[entry]
-        for line in entry.lines:
+        for line in (line for line in entry.lines if line not in checked):
             if not jobs or jobs[-1].document is not home or len(jobs[-1].lines) == LINES_IN_A_JOB:
                 jobs.append(Job(home, evidence and home in documents))
-            if home in documents and not only or not line.printed:
+            if (home in documents and not only) or not line.printed:
                 jobs[-1].lines.append((entry, line))
 
     def survey(document: Document) -> str:
@@ -110,7 +114,7 @@ def check_documents(
         [*(lambda d=d: survey(d) for d in surveyed), *(job.run for job in jobs)], parallel=len(jobs) > 2
     )  # type: ignore[misc]
     models = dict(zip(surveyed, answers, strict=False))
-    checked = {
+    checked |= {
         line: found
         for job, answer in zip(jobs, answers[len(surveyed) :], strict=True)
         for (_, line), found in zip(job.lines, answer, strict=True)
@@ -133,6 +137,14 @@ def _result(document: Document, entries: list[Entry], claims: dict[str, Claim], 
     rests_on = _sorted(item for claim in about for item in claim.rests_on)
     own = tuple(claims[entry.id] for entry in entries)
     status, names = worst(claim.status for claim in about), tuple(claim.name for claim in about)
+    behind = closure(*document.results, *(entry for entry in entries if entry.role == "refute"))
+    slips = [
+        f"{e.place.file}:{s.line}"
+        for e in behind
+        if e.id in claims
+        for s in claims[e.id].steps
+        if s.status == s.expected == "refuted"
+    ]
     return Result(
         document.id,
         document.path,
@@ -143,6 +155,8 @@ def _result(document: Document, entries: list[Entry], claims: dict[str, Claim], 
         rests_on,
         model,
         document,
+        tuple(slips),
+        tuple(document.examples),
     )
 
 
@@ -173,6 +187,7 @@ def _assembled(
     if entry.role == "informal":
         return Claim(entry.name, place, entry.text, "informal", "informal", note=entry.note)
     statement = f"{entry.body}" + (f"  if {entry.condition}" if entry.condition is not t.TRUE else "")
+    statement = entry.text if entry.body is t.TRUE else statement
     if entry.role == "cite":
         return Claim(
             entry.name, place, statement, "cited", "cited", (), (f"cited: {entry.name}",), entry.note

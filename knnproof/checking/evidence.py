@@ -23,18 +23,20 @@ from knnproof.search import sampling, shapes
 from knnproof.search.goals import Goal
 from knnproof.search.numeric import simplest_between
 
-SYMPY_CALLS = 60_000
+SYMPY_CALLS = 15_000
 CASES = 2
-MODEL_STEPS = 40_000
+MODEL_STEPS = 20_000
 #: A relative slack below this is rounding; a proved line further below 0 is put to the kernel as a counterexample.
 TOLERANCE = 1e-15
 
 
 def _symbolic(question: Question) -> tuple[str, str]:
     claim, sp = question.claim, symbolic.sp
+    if not symbolic.is_tame(claim):
+        return "", "open"
     context = question.root.assume(question.given)
     positive = [v for v in shapes.variables(claim) if context.decide(t.rel(v, ">", 0))]
-    relation = symbolic.within(5 * SYMPY_CALLS, lambda: symbolic.to_sympy(claim, positive))
+    relation = symbolic.within(20 * SYMPY_CALLS, lambda: symbolic.to_sympy(claim, positive))
 
     def agrees() -> bool:
         gap = sp.powsimp(sp.expand(relation.lhs - relation.rhs))

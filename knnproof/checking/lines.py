@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from knnproof.checking import consistency, obligations
 from knnproof.checking.concrete import Worlds
@@ -21,7 +21,7 @@ from knnproof.search import shapes
 
 Checked: TypeAlias = tuple[Verdict, Evidence]
 TURNS = 3
-LINE_WORK = 300_000
+LINE_WORK = 400_000
 #: Work is what limits a line. This only stops one that has stopped counting.
 HARD_STOP_SECONDS = 120
 
@@ -62,6 +62,7 @@ class Job:
 
     def run(self) -> list[Checked]:
         roots: dict[tuple[Term, ...], Context] = {}
+        memory: dict[tuple[Any, ...], Any] = {}
         facts, found = facts_of(self.document), []
         for entry, line in self.lines:
             if entry.standing not in roots:
@@ -75,10 +76,14 @@ class Job:
                 entry.standing,
                 [*line.hints, *facts],
                 roots[entry.standing],
+                memory,
             )
             verdict, at = question.verdict("undecided", reason="the search was stopped"), None
             with limited(seconds=HARD_STOP_SECONDS):
-                verdict, at = self._decided(question, doubted=line.printed or entry.role == "refute")
+                if line.witness is not None:
+                    verdict = question.refuted_at(line.witness, LINE_WORK)
+                else:
+                    verdict, at = self._decided(question, doubted=line.printed or entry.role == "refute")
             found.append(
                 (verdict, self._evidence(question, line, verdict, at) if self.with_evidence else Evidence())
             )

@@ -17,6 +17,7 @@ MAX_USE_DEPTH = 40
 _PACKAGE = Path(__file__).resolve().parent.parent
 #: Inside the package in a wheel, and beside it in a checkout.
 SHIPPED = next(folder for root in (_PACKAGE, _PACKAGE.parent) if (folder := root / "derivations").is_dir())
+INEQUALITIES = SHIPPED / "probability" / "inequalities.md"
 
 
 def shipped(*folders: str) -> list[Path]:
@@ -46,13 +47,17 @@ class Loader:
             self._reading.append(place)
             try:
                 source = read_text(path, MAX_BYTES) if text is None else text
-                document = read_document(source, name, shown, self._use, library.prelude())
+                document = read_document(source, name, shown, self._use, self._prelude(place))
             finally:
                 self._reading.pop()
             if any(other.id == name for other in self._documents.values()):
                 raise InputError(f"it uses another file that is also named {name}", shown)
             self._documents[place] = document
         return self._documents[place]
+
+    def _prelude(self, place: Path) -> list[Document]:
+        """Every file may use the library, and the general inequalities that are derived from it."""
+        return library.prelude() + ([] if place == INEQUALITIES else [self.load(INEQUALITIES)])
 
     def _use(self, name: str, at: Place) -> Document:
         if name in library.names():

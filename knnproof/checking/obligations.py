@@ -23,22 +23,38 @@ def meant(formula: Term) -> Term:
     return t.all_of(*(t.all_of(defined(part), part) for part in t.conjuncts(formula)))
 
 
+def _at_witness(formula: Term, witness: Mapping[Term, Term]) -> Term:
+    """A stronger formula, in which each `not forall` that is asserted has become its case at the witness."""
+    op, args = formula.op, formula.args
+    if op in ("and", "or", "forall"):
+        return formula.with_args(_at_witness(arg, witness) for arg in args)
+    if op == "not" and args[0].op in t.CONNECTIVES:
+        return _at_witness(t.negation(args[0]), witness)
+    if op == "not" and args[0].op == "forall" and args[0].args[0] in witness:
+        variable, body = args[0].args
+        return _at_witness(t.negation(t.substitute(body, {variable: witness[variable]})), witness)
+    return formula
+
+
 def for_status(status: str, given: Term, claim: Term, witness: Mapping[Term, Term]) -> Term:
+    """A witness gives a rational to each free variable. To refute that there is a constant, it also gives
+    the quantified variables, in terms of that constant."""
     if status == "proved":
         return t.implies(meant(given), meant(claim))
-    if (
-        not all(variable.op in ("var", "int") for variable in witness)
-        or not (given.free | claim.free) <= witness.keys()
-    ):
-        raise Rejected("a witness gives a value to each variable, and to nothing else")
-    if any(value.op != "num" or (v.op == "int" and not t.is_integer(value)) for v, value in witness.items()):
-        raise Rejected("a witness gives each variable a rational, and each integer variable an integer")
-    failure = (
-        t.all_of(defined(claim), t.negation(claim))
-        if status == "refuted"
-        else t.negation(defined(claim, True))
-    )
-    return t.substitute(t.all_of(meant(given), failure), witness)
+    numbers = {v: value for v, value in witness.items() if v in given.free | claim.free}
+    if numbers.keys() != given.free | claim.free or any(value.op != "num" for value in numbers.values()):
+        raise Rejected("a witness gives each free variable a rational")
+    if not all(v.op == "var" or (v.op == "int" and t.is_integer(value)) for v, value in witness.items()):
+        raise Rejected("a witness gives each integer variable an integer")
+    if status != "refuted":
+        failure = t.negation(defined(claim, True))
+    elif (opposite := _at_witness(t.negation(claim), witness)) is t.negation(claim):
+        failure = t.all_of(defined(claim), opposite)
+    else:
+        while opposite.op == "forall" and opposite.args[0].op == "var" and opposite.args[0] not in numbers:
+            opposite = opposite.args[1]  # The constant is left free, so that hints can name it.
+        failure = meant(opposite)
+    return t.substitute(t.all_of(meant(given), failure), numbers)
 
 
 def root_context(standing: tuple[Term, ...]) -> Context:

@@ -26,7 +26,8 @@ class Verdict:
 
     `proved`, `refuted` and `undefined` each carry a certificate that the kernel has replayed. The `witness`
     gives the variables' values; for a line about probabilities they are those of the `model`, and `draws`
-    gives the values of its sources. For `undecided`, `reason` says what was left over.
+    gives the values of its sources. Against "there is a constant", `family` gives a witness for each constant.
+    For `undecided`, `reason` says what was left over.
     """
 
     status: str
@@ -35,6 +36,7 @@ class Verdict:
     witness: Mapping[str, Fraction] | None = None
     certificate: Certificate | None = field(default=None, repr=False)
     uses: frozenset[str] = field(default=frozenset(), repr=False)
+    family: Mapping[str, str] = field(default_factory=dict, repr=False)
     model: str = field(default="", repr=False)
     draws: Mapping[str, tuple[Fraction, ...]] = field(default_factory=dict, repr=False)
     reason: str = field(default="", repr=False)
@@ -139,6 +141,10 @@ class Result:
     rests_on: tuple[str, ...]
     model: str = ""
     document: Document | None = field(default=None, repr=False, compare=False)
+    #: Where a line of the paper is refuted, in this file or in a claim that its result rests on.
+    slips: tuple[str, ...] = ()
+    #: The ids of the results about whether the paper's examples meet the hypotheses.
+    examples: tuple[str, ...] = ()
 
     @property
     def steps(self) -> tuple[Step, ...]:

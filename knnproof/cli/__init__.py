@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -37,6 +38,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             module.configure(command)
             command.set_defaults(run=module.run)
     args = parser.parse_args(words)
+    gc.set_threshold(100_000, 20, 50)  # A search makes many small objects that live long.
     try:
         return int(args.run(args))
     except InputError as error:

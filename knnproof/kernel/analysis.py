@@ -123,7 +123,8 @@ def bounded(term: Term, over: frozenset[Term]) -> Term:
     if op == "sum" and args[3] is not t.INFINITY and over.isdisjoint(args[2].free | args[3].free):
         return everywhere(term, bounded(args[1], over))
     if all(v.op == "source" for v in moving):
-        return call("bounded", t.function(t.ordered(moving), term))
+        # An index takes finitely many values, and every caller quantifies over it.
+        return call("bounded", t.function(t.ordered(v for v in moving if not t.is_integer(v)), term))
     return FALSE
 
 

@@ -19,7 +19,8 @@ from knnproof.kernel.solver import ask
 from knnproof.language import terms as t
 from knnproof.language.terms import Term
 
-METHODS = {"real": "qfnra-nlsat", "integer": "smt"}
+#: `linear` takes each product as an unknown of its own; `integer` keeps integer atoms whole.
+METHODS = {"linear": "smt", "real": "qfnra-nlsat", "integer": "smt"}
 MAX_TIED_DEGREE = 24
 _COMPARISONS = {"==": "=", "!=": "distinct", "implies": "=>"}
 
@@ -41,12 +42,14 @@ class Question:
     def __init__(self, context: Context, formulas: Iterable[Term], method: str) -> None:
         self.context, self.method = context, method
         self._exponents: dict[Term, set[Exponent]] = {}
+        self._products: dict[po.Monomial, str] = {}
         self._flags: dict[Term, str] = {}
         self._assertions: list[Any] = []
         for formula in formulas:
             self._assertions.append(self._formula(formula))
         self.names: dict[tuple[Term, Exponent], str] = {}
         self._lines = [f"(declare-const {flag} Bool)" for flag in self._flags.values()]
+        self._lines += [f"(declare-const {name} Real)" for name in self._products.values()]
         for atom in t.ordered(self._exponents):
             self._declare(atom)
         self._lines += [f"(assert {self._text(assertion)})" for assertion in self._assertions]
@@ -63,6 +66,9 @@ class Question:
         return self._flags.setdefault(self.context.normal.predicate(formula), f"p{len(self._flags)}")
 
     def _compared(self, p: Poly, relation: str) -> Any:
+        if self.method == "linear":
+            products = [["*", _number(po.fraction(c)), self._product(m)] for m, c in p.items()]
+            return [_COMPARISONS.get(relation, relation), ["+", "0.0", *sorted(products)], "0.0"]
         p, denominators = po.together(p, keep="exp")
         for base, exponent in denominators.items():
             if exponent % 2 == 1 and self.context.atom_sign(base) != POSITIVE:
@@ -79,6 +85,13 @@ class Question:
                 self._assertions.append(["or", ["<", gap, "0.0"], ["=", gap, "0.0"], [">=", gap, "1.0"]])
                 self._assertions.append(["or", [">=", gap, "0.0"], ["<=", gap, "(- 1.0)"]])
         return [_COMPARISONS.get(relation, relation), self._seen(p), "0.0"]
+
+    def _product(self, monomial: po.Monomial) -> str:
+        if monomial and monomial not in self._products:
+            name = self._products[monomial] = f"m{len(self._products)}"
+            if relation := t.RELATION_OF.get(self.context.monomial_sign(monomial)):
+                self._assertions.append([_COMPARISONS.get(relation, relation), name, "0.0"])
+        return self._products.get(monomial, "1.0")
 
     def _seen(self, p: Poly) -> Poly:
         for base, exponent in (power for monomial in p for power in monomial):

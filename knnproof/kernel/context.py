@@ -261,6 +261,8 @@ class Context:
         op = atom.op
         if op in ("add", "num"):
             return self.bounds(po.of_term(atom))
+        if op == "size":
+            return iv.ONE[0], iv.INF
         if op == "ind":
             return iv.hull(iv.ZERO, iv.ONE)
         if op == "apply":

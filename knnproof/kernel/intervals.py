@@ -39,7 +39,9 @@ def exactly(value: fmpq | Fraction | int) -> Interval:
 
 
 def rational(end: arb) -> Fraction:
-    mantissa, exponent = end.man_exp()
+    mantissa, exponent = end.man_exp() if end.is_finite() else (0, 2**20)
+    if abs(exponent) >= 2**16:
+        raise OverflowError("this number is too far from 1 to write down")
     return int(mantissa) * Fraction(2) ** int(exponent)
 
 

@@ -16,6 +16,7 @@ from flint import fmpq, fmpz
 
 from knnproof.kernel import intervals as iv
 from knnproof.kernel import polynomials as po
+from knnproof.kernel.analysis import bounded
 from knnproof.kernel.budget import spend
 from knnproof.kernel.polynomials import Exponent, Poly
 from knnproof.language import terms as t
@@ -301,9 +302,8 @@ class Normaliser:
             return fixed, po.product((b, e) for b, e in powers if variable in b.free)
 
         parts = [(po.scaled(fixed, c), moving) for m, c in p.items() for fixed, moving in [apart(m)]]
-        splits = finite_sum or (term.op == "mean" and t.is_integer(variable))
-        if not splits and not (
-            term.op == "mean" and all(iv.is_finite(inside.context.bounds(m)) for _, m in parts)
+        if not finite_sum and not (
+            term.op == "mean" and all(inside._is_bounded(m, variable) for _, m in parts)
         ):
             content, powers = po.factors(p)
             parts = [(po.scaled(apart(powers)[0], content), apart(powers)[1])]
@@ -318,6 +318,10 @@ class Normaliser:
                 fixed = po.times(fixed, self(call("max", length + 1, 0) if finite_sum else length))
             found.append(fixed)
         return po.total(found)
+
+    def _is_bounded(self, p: Poly, source: Term) -> bool:
+        by_shape = bounded(po.to_term(p), frozenset({source}))
+        return bool(self.context.decide(by_shape)) or iv.is_finite(self.context.bounds(p))
 
     def _kept(self, term: Term) -> Term:
         """An argument of a predicate: normal inside, but with its outermost binders left in place."""

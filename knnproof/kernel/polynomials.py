@@ -29,10 +29,12 @@ MAX_DEGREE = 64
 MAX_BITS = 40_000
 ONE: Poly = {(): fmpq(1)}
 _POLYS: WeakKeyDictionary[Term, Poly] = WeakKeyDictionary()
-_RECENT: dict[int, tuple[Poly, Term]] = {}  # Polynomials are never changed, and each entry keeps its id in use.
+_RECENT: dict[
+    int, tuple[Poly, Term]
+] = {}  # Polynomials are never changed, and each entry keeps its id in use.
 
 
-class TooLarge(Exception):
+class TooLarge(OverflowError):
     """Multiplying this out would take more room than it is worth."""
 
 

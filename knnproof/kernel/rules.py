@@ -21,7 +21,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import lru_cache, reduce
+from functools import lru_cache
 
 from flint import ctx
 
@@ -127,9 +127,7 @@ def subgoals(
     rule, terms = proof.rule, proof.terms
     if rule == "arithmetic":
         _require(proof.detail in METHODS, "no such method")
-        _require(
-            follows(context, terms, goal, proof.detail, REPLAY_EFFORT), "arithmetic does not give", goal
-        )
+        _require(follows(context, terms, goal, proof.detail, REPLAY_EFFORT), "arithmetic does not give", goal)
         return []
     if rule == "have":
         return [*((context, formula) for formula in terms), (context.assume(all_of(*terms)), goal)]
@@ -213,10 +211,6 @@ def _specialise(goal: Term, terms: tuple[Term, ...], _: str) -> Term:
     return implies(general, instance(Statement(general.args[:1], general.args[1]), (value,)))
 
 
-def _all(sources: list[Term], formula: Term) -> Term:
-    return reduce(lambda inner, source: t.forall(source, inner), sources, formula)
-
-
 def boundedness(goal: Term, terms: tuple[Term, ...] = (), _: str = "") -> Term:
     _require(goal.op in ("bounded", "finite"), "the goal is not about size")
     subject = goal.args[0]
@@ -229,9 +223,9 @@ def boundedness(goal: Term, terms: tuple[Term, ...] = (), _: str = "") -> Term:
     sources, body = t.opened(subject)
     _require(all(source.op == "source" for source in sources), "only sources can vary freely")
     if not terms:
-        return implies(_all(sources, bounded(body, frozenset(sources))), goal)
+        return implies(t.for_all(sources, bounded(body, frozenset(sources))), goal)
     _require(terms[0].free.isdisjoint(sources), "the bound varies")
-    return implies(_all(sources, rel(call("abs", body), "<=", terms[0])), goal)
+    return implies(t.for_all(sources, rel(call("abs", body), "<=", terms[0])), goal)
 
 
 def stripped(

@@ -10,7 +10,7 @@ import sysconfig
 import threading
 import time
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from queue import Empty, SimpleQueue
 
@@ -83,21 +83,27 @@ class _Solver:
         return lines[:-1]
 
 
-def ask(question: str, effort: int) -> list[str]:
-    """The lines of z3's answer, within `effort` of its resource units. None at all if it had to be stopped."""
-    spend(150)
+@lru_cache(maxsize=2**10)
+def _answered(question: str, effort: int) -> tuple[tuple[str, ...], int]:
+    """The answer, and the resource units that it took."""
     if getattr(_local, "solver", None) is None or _local.solver.owner != os.getpid():
         _local.solver = _Solver()
     solver: _Solver = _local.solver
     try:
-        lines = solver.answer(
+        *lines, used = solver.answer(
             f"(reset)(set-option :rlimit {effort}){question}(get-info :rlimit)", 0.2 + effort / 1e6
         )
-    except BaseException as error:
+    except BaseException:
         solver.stop()
-        if not isinstance(error, OSError):
-            raise
-        spend(effort // UNITS_PER_WORK)
-        return []
-    spend(min(int(lines.pop().split()[1].rstrip(")")), effort) // UNITS_PER_WORK)
-    return lines
+        raise
+    return tuple(lines), min(int(used.split()[1].rstrip(")")), effort)
+
+
+def ask(question: str, effort: int) -> list[str]:
+    """The lines of z3's answer, within `effort` of its resource units. None at all if it had to be stopped."""
+    try:
+        lines, used = _answered(question, effort)
+    except OSError:
+        lines, used = (), effort
+    spend(150 + used // UNITS_PER_WORK)
+    return list(lines)

@@ -13,7 +13,7 @@ from knnproof.language.tokens import Place
 
 KEYWORDS = (
     *("use", "real", "integer", "point", "predicate", "source", "index", "let", "assume", "asymptotic"),
-    *("condition", "cite", "claim", "refute", "informal", "theorem", "fact", "model", "result"),
+    *("condition", "cite", "claim", "refute", "informal", "theorem", "fact", "model", "result", "examples"),
 )
 _STATEMENT = re.compile(rf"({'|'.join(KEYWORDS)})(?=\s+[^\s*/^<>=+]|\s*:|$)", re.IGNORECASE)
 _LINK = re.compile(r"[<>=≤≥⩽⩾≦≧]|printed\b|note:", re.IGNORECASE)
@@ -35,6 +35,12 @@ class Written:
     text: str
 
 
+def in_words(statement: Written) -> bool:
+    """Whether a statement is prose: an informal one, or a citation in quotation marks."""
+    quoted = statement.head.text.partition(":")[2].lstrip().startswith(('"', "“"))
+    return statement.keyword == "informal" or (statement.keyword == "cite" and quoted)
+
+
 def _statements(block: str, file: str, first_line: int, margins: list[str]) -> Iterator[Written]:
     current: Written | None = None
     for offset, row in enumerate(block.split("\n")):
@@ -46,9 +52,7 @@ def _statements(block: str, file: str, first_line: int, margins: list[str]) -> I
         column = margins[offset].find(text[0]) + 1
         place = Place(file, first_line + offset, column)
         last = (current.rows or [current.head])[-1] if current else None
-        is_prose = bool(
-            current and last and (current.keyword == "informal" or last.text.lower().startswith("note:"))
-        )
+        is_prose = bool(current and last and (in_words(current) or last.text.lower().startswith("note:")))
         inside = bool(
             last and not is_prose and sum(map(last.text.count, "([{")) > sum(map(last.text.count, ")]}"))
         )

@@ -35,13 +35,15 @@ class Line:
     hints: tuple[Hint, ...] = ()
     printed: bool = False
     note: str = ""
+    #: For a claim to refute, the values that its file offers. See `obligations.for_status`.
+    witness: Mapping[Term, Term] | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Entry:
     """A named statement: `body` holds for all `parameters` that meet `condition`, given what is `standing`.
 
-    Its role is claim, refute, condition, cite, informal, theorem or fact.
+    Its role is claim, refute, condition, cite, informal, theorem or fact. One in words has the body `true`.
     """
 
     id: str
@@ -103,6 +105,8 @@ class Document:
     models: dict[str, Model] = field(default_factory=dict)
     #: What the library's symbols mean. Its statements hold only then, so every model extends this one.
     meaning: Model = field(default_factory=lambda: Model("", "", {}, {}))
+    #: The ids of the results that say whether the paper's examples meet this file's hypotheses.
+    examples: list[str] = field(default_factory=list)
     results: list[Entry] = field(default_factory=list)
 
 

@@ -31,6 +31,7 @@ _FORMS = (
     "sum",
     "mean",
     "forall",
+    "exists",
     "integer",
     "finite",
     "diverges",
@@ -387,11 +388,14 @@ class Parser:
             ):
                 raise token.place.error("a sum may run up to oo, and an integral from -oo up to oo")
             return t.call(name, variable, body, *limits)
-        if name == "forall":
+        if name in ("forall", "exists"):
             variables = self.several(self._quantified)
             self.expect(":")
             with self.binding({variable.name.partition("#")[0]: variable for variable in variables}):
-                return reduce(lambda f, v: t.forall(v, f), reversed(variables), self.of_kind("formula"))
+                body = self.of_kind("formula")
+            if name == "forall":
+                return t.for_all(variables, body)
+            return t.call("not", t.for_all(variables, t.call("not", body)))
         if name == "size":
             return Term("size", (), self.source())
         body = self.anything() if name == "independent" else self.of_kind("real")

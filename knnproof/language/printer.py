@@ -33,6 +33,10 @@ def _product(factors: tuple[Term, ...]) -> str:
     return sign + text + "".join(f"/{_at(divisor, _POWER)}" for divisor in divisors)
 
 
+def _declared(variable: Term) -> str:
+    return {"int": "integer ", "point": "point "}.get(variable.op, "") + show(variable)
+
+
 def _listed(name: str, *args: Term) -> tuple[str, int]:
     return f"{name}({', '.join(map(show, args))})", _ATOM
 
@@ -66,6 +70,8 @@ def _shown(term: Term) -> tuple[str, int]:
     if op in ("and", "or"):
         level = _AND if op == "and" else _OR
         return f" {op} ".join(_at(arg, level + 1) for arg in args), level
+    if op == "not" and (inner := t.opened(args[0], "forall"))[0] and inner[1].op == "not":
+        return f"exists({', '.join(map(_declared, inner[0]))}: {show(inner[1].args[0])})", _ATOM
     if op == "not":
         return f"not {_at(args[0], _NOT)}", _NOT
     if op in ("implies", "lambda"):
@@ -80,8 +86,7 @@ def _shown(term: Term) -> tuple[str, int]:
         operator = args[0].value.operator
         return _listed(operator, args[1]) if operator else _listed(op, args[1], args[0])
     if op == "forall":
-        sort = {"int": "integer ", "point": "point "}.get(args[0].op, "")
-        return f"forall({sort}{show(args[0])}: {show(args[1])})", _ATOM
+        return f"forall({_declared(args[0])}: {show(args[1])})", _ATOM
     if op in ("independent", "bounded"):
         sources, body = t.opened(args[0])
         return _listed(op, body, *sources)

@@ -18,6 +18,7 @@ from knnproof.language.document import (
     Line,
     Model,
     Parameter,
+    closure,
 )
 from knnproof.language.parser import Parser, Scope, suggestion
 from knnproof.language.terms import RELATION_OF, RELATIONS, Symbol, Term
@@ -57,6 +58,7 @@ def _composed(first: str, second: str, place: Place) -> str:
 class _Reader:
     def __init__(self, document: Document, use: Callable[[str, Place], Document]) -> None:
         self.document, self.use = document, use
+        self._seen: set[Entry] = set()  # A later file's statement hides an earlier one of the same name.
         self._needs: dict[Entry, frozenset[Entry]] = {}
 
     def take_over(self, other: Document, place: Place) -> None:
@@ -66,13 +68,10 @@ class _Reader:
         document.uses.append(other)
         document.standing += [fact for fact in other.standing if fact not in document.standing]
         document.asymptotic |= other.asymptotic
-        taken = {name for name, entry in document.visible.items() if entry.role not in TRUSTED}
         for name, entry in other.visible.items():
-            if (
-                not (name in taken and entry.role in TRUSTED)
-                and document.visible.get(name) not in document.entries
-            ):
+            if entry not in self._seen and document.visible.get(name) not in document.entries:
                 document.visible[name] = entry
+        self._seen.update(other.visible.values())
         document.models = document.models | {
             n: m for n, m in other.models.items() if n not in document.models
         }
@@ -92,6 +91,8 @@ class _Reader:
         if keyword == "use":
             for name in head.text.split(","):
                 self.take_over(self.use(name.strip(), head.place), head.place)
+        elif keyword == "examples":
+            document.examples += [name.strip() for name in head.text.split(",")]
         elif keyword == "model":
             self._model(written)
         else:
@@ -143,8 +144,10 @@ class _Reader:
 
     def _hint(self, parser: Parser) -> Hint:
         token, entry = parser.peek(), self._named_entry(parser)
-        if entry.role in ("refute", "informal"):
-            raise token.place.error(f"{entry.name} is not put forward as true, so no line can rest on it")
+        if entry.role == "refute" or entry.body is t.TRUE:
+            raise token.place.error(
+                f"{entry.name} is not a formula put forward as true, so no line can rest on it"
+            )
         if missing := sorted(
             c.name for c in self._conditions_behind(entry).difference(self.document.assumed)
         ):
@@ -188,7 +191,8 @@ class _Reader:
         text = (
             head.text if role in CHECKED else _joined(head, [row for row in written.rows if row not in notes])
         )
-        parser = Parser(text.partition(":")[0] if role == "informal" else text, document.scope, head.place)
+        in_words = blocks.in_words(written)
+        parser = Parser(text.partition(":")[0] if in_words else text, document.scope, head.place)
         place = parser.peek().place
         name = f"line_{place.line}" if parser.peek().text == ":" else parser.name()
         if document.visible.get(name) in document.entries:
@@ -201,8 +205,10 @@ class _Reader:
             written.text,
             standing=tuple(document.standing),
         )
-        if role == "informal":
-            return replace(entry, text=" ".join(text.partition(":")[2].split()), note=_note(notes))
+        if in_words:
+            return replace(
+                entry, text=" ".join(text.partition(":")[2].split()).strip('"“”'), note=_note(notes)
+            )
         parameters = declarations.parameters(parser)
         condition = parser.of_kind("formula") if parser.accept("if") else t.TRUE
         parser.expect(":")
@@ -214,6 +220,20 @@ class _Reader:
             parser.expect("")
             return replace(entry, body=parser.checked(body, "formula", first))
         lines = []
+        if role == "refute" and parser.accept("with"):
+            witness, hints = self._witness(
+                parser, replace(entry, body=parser.checked(body, "formula", first))
+            )
+            behind = closure(*(hint.entry for hint in hints))
+            if (
+                entry.standing
+                or len(notes) < len(written.rows)
+                or any(e.role in ("condition", "cite") for e in behind)
+            ):
+                raise place.error(
+                    "a counterexample given by `with` must stand before any hypothesis, and use none"
+                )
+            return replace(entry, body=body, lines=(Line(first.place, left, body, hints, witness=witness),))
         if t.kind(body) == "formula" or len(notes) == len(written.rows):
             lines = [Line(first.place, left, parser.checked(body, "formula", first), self._hints(parser))]
         else:
@@ -224,6 +244,26 @@ class _Reader:
         )
         self._conditions_behind(entry)
         return entry
+
+    def _witness(self, parser: Parser, entry: Entry) -> tuple[dict[Term, Term], tuple[Hint, ...]]:
+        """`c = 1, t = 1/(C + 2)`: numbers for the variables, and terms for those that `forall` binds."""
+        quantified = [sub.args[0] for sub in t.subterms(entry.body) if sub.op == "forall"]
+        variables = [
+            v
+            for v in (*t.ordered(entry.body.free | entry.condition.free), *quantified)
+            if v.op in ("var", "int")
+        ]
+        by_name = {variable.name.partition("#")[0]: variable for variable in variables}
+
+        def value() -> tuple[Term, Term]:
+            token = parser.peek()
+            if (variable := by_name.get(parser.name())) is None:
+                raise token.place.error(f"{token.text} is not a variable of this statement")
+            parser.expect("==")
+            return variable, parser.of_kind("integer" if variable.op == "int" else "real", parser.sum)
+
+        with parser.binding(dict(by_name)):
+            return dict(parser.several(value)), self._hints(parser)
 
     def _chain(self, entry: Entry, left: str, rows: list[Segment], scope: Scope) -> Entry:
         """Add the links to an entry whose body is so far its first side, or its first link."""

@@ -78,6 +78,19 @@ def to_sympy(term: Term, positive: Collection[Term] = ()) -> Any:
     return convert(term)
 
 
+def is_tame(term: Term) -> bool:
+    """Whether SymPy can build and expand the term without working out a huge number or polynomial."""
+    growing = ("pow", "factorial", "Gamma", "binomial")
+    for node in (sub for sub in t.subterms(term) if sub.op in growing):
+        for driver in node.args[1:] if node.op == "pow" else node.args:
+            inside = list(t.subterms(driver))
+            if any(sub.op == "num" and max(map(abs, sub.value.as_integer_ratio())) > 64 for sub in inside):
+                return False
+            if any(sub.op in growing and not sub.free for sub in inside):
+                return False
+    return term.size < 2_000
+
+
 def from_sympy(expression: Any, integers: Collection[str] = ()) -> Term:
     """A float is read as the decimal that it prints as."""
 

@@ -107,7 +107,9 @@ class Term:
                 free = free if own <= free else own if free <= own else free | own
             label = f"{value.numerator:x}/{value.denominator:x}" if op == "num" else _label(value)
             digest = hash((crc32(f"{op} {label}".encode()), *[arg.key for arg in args])) % 2**60
-            for name, content in zip(_FIELDS, (op, args, value, free, size, depth + 1, size << 60 | digest), strict=True):
+            for name, content in zip(
+                _FIELDS, (op, args, value, free, size, depth + 1, size << 60 | digest), strict=True
+            ):
                 object.__setattr__(self, name, content)
             _TERMS[identity] = self
         return self
@@ -222,6 +224,12 @@ def negation(formula: Term) -> Term:
 
 def forall(variable: Term, formula: Term) -> Term:
     return Term("forall", (variable, formula)) if variable in formula.free else formula
+
+
+def for_all(variables: Iterable[Term], formula: Term) -> Term:
+    for variable in reversed(list(variables)):
+        formula = forall(variable, formula)
+    return formula
 
 
 def function(variables: Iterable[Term], body: Term) -> Term:

@@ -20,7 +20,11 @@ def _backing(verdict: Verdict) -> dict[str, Any]:
         None if verdict.witness is None else {name: str(value) for name, value in verdict.witness.items()}
     )
     draws = {source: list(map(str, values)) for source, values in verdict.draws.items()}
-    return {"witness": witness} | ({"model": verdict.model, "draws": draws} if verdict.model else {})
+    return (
+        {"witness": witness}
+        | ({"family": dict(verdict.family)} if verdict.family else {})
+        | ({"model": verdict.model, "draws": draws} if verdict.model else {})
+    )
 
 
 def of_verdict(verdict: Verdict, proof: list[str]) -> dict[str, Any]:
@@ -67,6 +71,8 @@ def _result(result: Result) -> dict[str, Any]:
     return {
         **{name: getattr(result, name) for name in ("id", "status", "title", "path", "model")},
         "about": list(result.about),
+        "slips": list(result.slips),
+        "examples": list(result.examples),
         "rests_on": list(result.rests_on),
         "claims": list(map(_claim, result.claims)),
         "steps": list(map(_step, result.steps)),

@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from knnproof.checking.results import Claim, Report, Result, Step
-from knnproof.render.wording import counterexample, printable, survival
+from knnproof.render.wording import counterexample, printable, survival, three_answers
 
 _COLOURS = {"proved": "green", "refuted": "red", "undefined": "red", "undecided": "yellow"}
 
@@ -37,6 +37,13 @@ def _table(report: Report) -> Table:
         steps = [step for step in result.steps if not step.printed]
         count = f"{sum(step.as_expected for step in steps)}/{len(steps)}" if steps else ""
         table.add_row(_plain(result.id), _status(result.status), count, _plain(result.title))
+    return table
+
+
+def _questions(report: Report) -> Table:
+    table = Table("Theorem", "True?", "Printed proof valid?", "Examples covered?", box=None, pad_edge=False)
+    for result in (result for result in report if result.examples):
+        table.add_row(*map(_plain, (result.id, *three_answers(report, result))))
     return table
 
 
@@ -105,6 +112,8 @@ def _parts(report: Report, steps: bool, grounds: bool) -> Iterator[RenderableTyp
         if any(step.reading for step in result.steps):
             yield from _readings(result)
     yield _table(report)
+    if not grounds and any(result.examples for result in report):
+        yield from ("", _questions(report))
     for result in report if steps or grounds else ():
         if lines := list(_grounds(result, ("hypothesis", "cited", "trusted"))):
             yield _plain(f"\n{result.id} rests on")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from knnproof.checking.results import Report, Step, Verdict
+from knnproof.checking.results import Report, Result, Step, Verdict
 
 
 def printable(text: str) -> str:
@@ -13,10 +13,15 @@ def printable(text: str) -> str:
 def witness(verdict: Verdict) -> str:
     """Where a refuted or undefined claim fails."""
     values = [f"{name} = {value}" for name, value in (verdict.witness or {}).items()]
+    values += [f"{name} = {term}" for name, term in verdict.family.items()]
     values += [f"{source} = {', '.join(map(str, drawn))}" for source, drawn in verdict.draws.items()]
     if verdict.model:
         return f"in the model {verdict.model} ({', '.join(values)})"
-    return f"at {', '.join(values)}" if values else "as it stands"
+    return (
+        f"{'whatever the constant, ' * bool(verdict.family)}at {', '.join(values)}"
+        if values
+        else "as it stands"
+    )
 
 
 def outcome(verdict: Verdict) -> str:
@@ -45,6 +50,21 @@ def counterexample(step: Step) -> str:
         f": the left side is {sides[0]:.{digits}g} and the right side {sides[1]:.{digits}g}" if sides else ""
     )
     return f"It fails {witness(step.verdict)}{values}."
+
+
+def three_answers(report: Report, result: Result) -> tuple[str, str, str]:
+    """Is the statement true, is its printed proof valid, and do the paper's examples meet its hypotheses?"""
+    scope = {other.id: other for other in report if other.id in result.examples}
+    against = [id.rpartition("/")[2] for id, other in scope.items() if other.status == "refuted"]
+    settled = len(scope) == len(result.examples) and all(
+        other.status in ("proved", "refuted") for other in scope.values()
+    )
+    repaired = f"after {len(result.slips)} repair{'s' * (len(result.slips) > 1)}" if result.slips else "yes"
+    return (
+        {"proved": "yes", "refuted": "no"}.get(result.status, result.status),
+        repaired if result.status == "proved" else "not shown",
+        f"no: {', '.join(against)}" if against else "yes" if settled else "not checked",
+    )
 
 
 def survival(report: Report) -> str:

@@ -106,8 +106,8 @@ def open_case(goal: Goal, facts: Iterable[Term] = ()) -> Term | None:
     for atom in shapes.deep_atoms(context, *compared(context, [goal.formula]))[::-1]:
         if (
             atom.op in shapes.PIECEWISE
-            and atom.free
-            and not (atom.op == "abs" and not shapes.is_scalar(atom))
+            and (atom.free or not shapes.is_scalar(atom))
+            and (atom.op != "abs" or atom.args[0].op != "apply")
         ):
             other = atom.args[1] if atom.op in ("min", "max") else t.ZERO
             cases = shapes.relations(atom.args[0]) if atom.op == "ind" else [t.rel(atom.args[0], ">=", other)]

@@ -86,7 +86,7 @@ def forms(goal: Goal, variable: Term) -> list[Form]:
             try:
                 slope = inner.tidy(derivative(value, variable))
                 found[value] = Form(variable, below, value, slope, _cost(inner, po.of_term(slope), variable))
-            except po.TooLarge:
+            except OverflowError:
                 continue
     goal.search.memory[key] = sorted(found.values(), key=lambda form: form.cost)
     return list(goal.search.memory[key])

@@ -147,7 +147,7 @@ class Script:
             with limited(work_left() * 0.7**self.goal.search.caution):
                 try:
                     return way()
-                except (Stuck, po.TooLarge):
+                except (Stuck, OverflowError):
                     self.goal.search.cut_short -= 1
             self.goal.search.cut_short += 1
             self.goal, self.steps = saved
@@ -165,7 +165,7 @@ def attempt(goal: Goal, tactic: Tactic, share: float = 1.0) -> Proof | None:
     with limited(work_left() * share**goal.search.caution):
         try:
             return tactic(goal)
-        except (Stuck, po.TooLarge):
+        except (Stuck, OverflowError):
             return None
     goal.search.cut_short += 1
     return None

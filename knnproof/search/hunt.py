@@ -16,7 +16,6 @@ from typing import TypeAlias
 from flint import arb, ctx
 
 from knnproof.kernel import intervals as iv
-from knnproof.kernel import polynomials as po
 from knnproof.kernel.arithmetic import Question
 from knnproof.kernel.budget import spend
 from knnproof.kernel.context import Context
@@ -275,7 +274,7 @@ class Hunt:
             question = Question(
                 self.context, [*self.facts, t.negation(self.formula)], "integer" if whole else "real"
             )
-        except po.TooLarge:
+        except OverflowError:
             return
         names = {v: question.names[v, 1] for v in self.variables if (v, 1) in question.names}
         wanted = "".join(f"(eval {name} :completion true)" for name in names.values())

@@ -16,7 +16,18 @@ from knnproof.language import terms as t
 from knnproof.language.document import Hint
 from knnproof.language.terms import Term
 from knnproof.search import algebra, averaging, predicates, shapes
-from knnproof.search.goals import Goal, Script, Stuck, Tactic, attempt, first, parts_of, remembered, solve
+from knnproof.search.goals import (
+    Goal,
+    Script,
+    Stuck,
+    Tactic,
+    attempt,
+    first,
+    parts_of,
+    quick,
+    remembered,
+    solve,
+)
 from knnproof.search.logic import taken_apart
 from knnproof.search.matching import Matcher, anchors
 from knnproof.search.signs import prepare
@@ -63,7 +74,14 @@ class LineProver:
             return script.close(arithmetic)
         if facts := self._bring_in(script):
             prepare(script, about=t.all_of(goal.formula, *facts))
+        elif self._is_plain(goal) and (proof := attempt(goal, solve, 0.6)):
+            return proof
         return script.close(lambda inner: first(inner, self._moves(inner, facts), 0.7))
+
+    def _is_plain(self, goal: Goal) -> bool:
+        """Whether the goal is about numbers, with no integral or sum under which a hint might apply."""
+        binders = any(sub.op in t.BINDERS for sub in t.subterms(goal.formula))
+        return not self.level and shapes.is_scalar(goal.formula) and not binders
 
     def _from_hints(self, goal: Goal) -> Proof:
         script = Script(goal)
@@ -86,6 +104,13 @@ class LineProver:
         if self.level and (case := algebra.open_case(goal, facts)):
             yield lambda goal: goal.cases(case, self.run)
         yield from averaging.moves(goal, self.run, set(t.subterms(*facts)))
+        hidden = [
+            sub
+            for sub in shapes.outside_binders(goal.formula)
+            if sub.op in ("abs", "min", "max") and goal.tidy(sub).op != sub.op
+        ]
+        if self.level and any(sub.op == "mean" for sub in shapes.outside_binders(*hidden)):
+            yield partial(algebra.restated, tactic=self.run)
         if self.level and unexplained and facts:
             yield partial(self._bridged, facts=facts)
         if self.level > 1:
@@ -153,7 +178,11 @@ class LineProver:
                 conclusion = parts_of(formula)[1]
                 own = _subjects(goal, conclusion)
                 if hint in named:
-                    useful = not own or not own.isdisjoint(wanted)
+                    sources = {v for v in conclusion.free if v.op == "source"}
+                    spelled_out = (
+                        len(hint.arguments) == len(values) and sources and sources <= goal.formula.free
+                    )
+                    useful = bool(spelled_out) or not own or not own.isdisjoint(wanted)
                 else:  # A fact comes in only when its whole left side is there.
                     left = (
                         _subjects(goal, t.rel(conclusion.args[0], "==", 0))
@@ -178,7 +207,9 @@ class LineProver:
         ]
         if any(goal.context.decide(part) is False for part in plain):
             return None
-        waiting = t.all_of(*(part for part in plain if not attempt(goal.of(part), arithmetic, 0.2)))
+        waiting = t.all_of(
+            *(part for part in plain if not attempt(goal.of(part), quick if self.level else arithmetic, 0.2))
+        )
         fact = t.implies(waiting, conclusion)
 
         def premises(goal: Goal) -> Proof:
@@ -218,5 +249,5 @@ def prove_line(goal: Goal, hints: Sequence[Hint], obstacles: Obstacles) -> Proof
     levels = (LineProver(hints, level, obstacles).run for level in range(3))
     try:
         return first(goal, levels, 0.8)
-    except po.TooLarge:
+    except OverflowError:
         raise Stuck(goal.formula) from None

@@ -84,7 +84,7 @@ def _either(goal: Goal, whole: Tactic) -> Proof:
     def last_resort(goal: Goal) -> Proof:
         if len(options) < 2:
             raise Stuck(goal.formula)
-        return goal.cases(options[-1], arithmetic, whole)
+        return goal.cases(options[0], arithmetic, whole)
 
     plain = all(
         shapes.is_algebraic(goal.context, goal.context.gap(r)) for r in shapes.relations(goal.formula)

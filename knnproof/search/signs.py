@@ -57,7 +57,12 @@ def establish(script: Script, term: Term, tactic: Tactic, share: float = 0.3) ->
     memory = script.goal.search.memory
     if not term.free or len(script.goal.context.sign(script.goal.normal(term))) <= 1:
         return False
-    key = ("sign", tactic, term, *shapes.connected(script.goal.context, term))
+    facts = [fact for fact in shapes.connected(script.goal.context, term) if not shapes.predicates_in(fact)]
+    if term.op in ("apply", "mean", "var", "int"):  # Only a fact about it could tell.
+        facts = facts if any(term in shapes.unknowns(script.goal.context, fact) for fact in facts) else []
+        if not facts:
+            return False
+    key = ("sign", tactic, term, *facts)
     if key in memory:
         return False
     before = script.goal.search.cut_short

@@ -55,11 +55,16 @@ def arithmetic(goal: Goal, using: Iterable[Term] = (), most: int = EFFORT[1]) ->
     if context.decide(goal.formula):
         return AT_A_GLANCE
     effort = int(min(max(EFFORT[0], 20 * work_left()), most))
+    effort = (
+        most if effort == most else 2 ** effort.bit_length() // 2
+    )  # Round figures let z3's answers be reused.
     for facts in _selections(goal, using):
         whole = any(
             sub.op in ("floor", "ceil", "integer") for sub in shapes.outside_binders(goal.formula, *facts)
         )
-        for method in ("real", "integer") if whole else ("real",):
+        # Where a few facts about long terms just add up, linear arithmetic sees it and nlsat may not.
+        long = using and goal.formula.size > 40
+        for method in ("linear",) * bool(long) + ("real",) + ("integer",) * whole:
             key = ("effort", context, facts, goal.formula, method)
             if goal.search.memory.get(key, 0) >= effort:
                 answer = None
@@ -69,7 +74,7 @@ def arithmetic(goal: Goal, using: Iterable[Term] = (), most: int = EFFORT[1]) ->
                     facts,
                     goal.formula,
                     method,
-                    effort if method == "real" else effort // 3,
+                    effort // 3 if method == "integer" else effort,
                 )
             if answer:
                 return Proof("arithmetic", facts, (), method)
@@ -108,6 +113,11 @@ def _instances(
         sides = two_products(context, p)
         if sides and any(atom.op == "exp" and atom.free for atom in po.atoms(p)):
             yield "log_order", sides
+            atoms += [
+                a
+                for a in po.atoms(context.normal(t.call("log", sides[0]) - t.call("log", sides[1])))
+                if a not in atoms
+            ]
             continue
         for monomial in p:
             if parts := [atom.args[0] * e for atom, e in monomial if atom.op == "exp"]:

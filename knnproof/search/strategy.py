@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from functools import partial
+from typing import Any
 
 from knnproof.kernel import polynomials as po
 from knnproof.kernel.rules import Proof, Statement
@@ -34,8 +35,8 @@ MAX_DEPTH = 20
 MAX_SIZE = 20_000
 
 
-def new_search(known: Mapping[str, Statement]) -> Search:
-    return Search(known, solve, quick)
+def new_search(known: Mapping[str, Statement], memory: dict[tuple[Any, ...], Any]) -> Search:
+    return Search(known, solve, quick, memory)
 
 
 @remembered
@@ -104,7 +105,7 @@ def _moves(goal: Goal) -> Iterator[Tactic]:
     yield from _sharing(0.2, with_function_facts)
     if not sampling.points(goal):
         yield from _sharing(0.5, contradiction, algebra.against_last_fact)
-    if case := algebra.open_case(goal):
+    if case := algebra.open_case(goal, shapes.connected(context, formula)):
         yield from _sharing(0.4, *algebra.settling(goal, case))
         yield lambda goal: goal.cases(case, solve)
         return
@@ -123,10 +124,13 @@ def _with_binders(goal: Goal) -> Iterator[Tactic]:
     yield partial(arithmetic, most=QUICK_EFFORT)
     if case := algebra.zero_base(goal):
         yield lambda goal: goal.cases(case, solve)
+    termwise = list(averaging.moves(goal, lambda inner: solve(inner.deeper())))
+    ranges = [sub.args[2:] for sub in shapes.outside_binders(goal.formula) if sub.op in ("sum", "integral")]
+    yield from _sharing(0.3, *termwise[: len(set(ranges)) < len(ranges)])
     yield from _sharing(0.7, *integrals.evaluations(goal))
     yield from _sharing(0.3, *[subdivision.of_constants] * (not goal.formula.free))
     yield from _sharing(0.4, *integers.inductions(goal), *sums.moves(goal), *integrals.estimates(goal))
-    yield from _sharing(0.4, *averaging.moves(goal, lambda inner: solve(inner.deeper())))
+    yield from _sharing(0.4, *termwise)
 
 
 def _inequality(goal: Goal) -> Iterator[Tactic]:

@@ -22,7 +22,11 @@ from knnproof.search.numeric import Point, sign, simplest_between
 
 def _box(goal: Goal) -> list[Term]:
     ends = [(v, b) for v in shapes.variables(goal.formula) for b in shapes.bounds(goal.context, v)]
-    return [bound.on(variable, strict=False) for variable, bound in ends if not bound.value.free]
+    return [
+        bound.on(variable, strict=False)
+        for variable, bound in ends
+        if not bound.value.free and shapes.is_scalar(bound.value)
+    ]
 
 
 def by_intervals(goal: Goal, precision: int = 64) -> Proof:
@@ -61,7 +65,7 @@ class Range:
         self.ends: dict[int, Term] = {}
         origin, at = Point({}), dict[int, arb]()
         with ctx.workprec(sampling.PRECISION):
-            for bound in shapes.bounds(goal.context, variable):
+            for bound in calculus.usable_bounds(goal, variable):
                 if not bound.value.free and not (
                     bound.side in at and (at[bound.side] - origin(bound.value)) * bound.side > 0
                 ):

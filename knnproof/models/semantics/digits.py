@@ -80,6 +80,8 @@ def _computed(term: Term, known: dict[Term, Any]) -> Any:
         return {"add": mpmath.fsum, "mul": mpmath.fprod, "min": min, "max": max}[op](args)
     if op not in t.FUNCTIONS and op not in _NAMES:
         raise ValueError(term)
+    if op == "exp" and args[0] < -1e60:
+        return mpmath.mpf(0)
     size = abs(args[-1]) * (abs(mpmath.log(abs(args[0]))) if op == "pow" and args[0] else 1)
     if op not in ("div", "neg", "abs", "log", "sqrt", "atan") and size > 1e60:
         raise OverflowError
