@@ -395,6 +395,10 @@ class Parser:
                 body = self.of_kind("formula")
             if name == "forall":
                 return t.for_all(variables, body)
+            if all(variable.op == "source" and t.is_integer(variable) for variable in variables):
+                for index in variables:  # Said with a mean, this can be an event.
+                    body = t.rel(t.call("mean", index, self._applied("ind", [body], token)), ">", 0)
+                return body
             return t.call("not", t.for_all(variables, t.call("not", body)))
         if name == "size":
             return Term("size", (), self.source())

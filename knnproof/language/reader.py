@@ -48,6 +48,12 @@ def read_document(
     return reader.document
 
 
+def _has_a_name(text: str) -> bool:
+    """Whether a colon stands outside all brackets, as in `margin(t): ...` and not in `forall(t: ...)`."""
+    before, colon, _ = text.partition(":")
+    return bool(colon) and before.count("(") == before.count(")")
+
+
 def _composed(first: str, second: str, place: Place) -> str:
     a, b = RELATIONS[first], RELATIONS[second]
     if {-1, 1} <= a | b:
@@ -79,7 +85,7 @@ class _Reader:
 
     def read(self, written: Written) -> None:
         document, keyword, head = self.document, written.keyword, written.head
-        names_entry = keyword == "assume" and ":" in head.text.partition("forall")[0]
+        names_entry = keyword == "assume" and _has_a_name(head.text)
         if keyword in (*CHECKED, *TRUSTED, "condition", "cite", "informal") or names_entry:
             entry = self._entry(written, "condition" if names_entry else keyword)
             document.entries.append(entry)
