@@ -163,7 +163,8 @@ def from_ends(goal: Goal, form: Form) -> Iterator[Tactic]:
     anchors = [bound for bound in usable_bounds(goal, form.variable) if bound.side == way]
     near = [bound for bound in anchors if bound.value.free <= goal.formula.free]
     far = [bound for bound in anchors if bound not in near and goal.moved.isdisjoint(bound.value.free)]
-    for anchor in [*(near or [None]), *far] if way else []:
+    options: list[Bound | None] = [*near, *far] if near else [None, *far]
+    for anchor in options if way else []:
         if anchor is None or -1 not in sampling.signs(
             goal, t.substitute(form.value, {form.variable: anchor.value})
         ):

@@ -147,7 +147,7 @@ class Script:
             with limited(work_left() * 0.7**self.goal.search.caution):
                 try:
                     return way()
-                except (Stuck, OverflowError):
+                except (Stuck, OverflowError, t.CaptureError):
                     self.goal.search.cut_short -= 1
             self.goal.search.cut_short += 1
             self.goal, self.steps = saved
@@ -165,7 +165,7 @@ def attempt(goal: Goal, tactic: Tactic, share: float = 1.0) -> Proof | None:
     with limited(work_left() * share**goal.search.caution):
         try:
             return tactic(goal)
-        except (Stuck, OverflowError):
+        except (Stuck, OverflowError, t.CaptureError):
             return None
     goal.search.cut_short += 1
     return None
@@ -176,6 +176,11 @@ def first(goal: Goal, tactics: Iterable[Tactic], share: float = 0.6) -> Proof:
         if proof := attempt(goal, tactic, share):
             return proof
     raise Stuck(goal.formula)
+
+
+def cheapest(count: int, options: Iterable[tuple[Any, T]]) -> list[T]:
+    """The first few of some pairs of a cost and an option, without their costs."""
+    return [option for _, option in sorted(options, key=lambda pair: pair[0])[:count]]
 
 
 def remembered(tactic: Tactic) -> Tactic:

@@ -82,7 +82,8 @@ def _by_parts(
             return (
                 goal.tidy(found) if len(po.atoms(goal.normal(found))) < 3 else po.to_term(goal.normal(found))
             )
-        shape, options = max(groups, key=lambda shape: _rank(shape, x)), []
+        shape = max(groups, key=lambda shape: _rank(shape, x))
+        options: list[tuple[int, int, Term, dict[Monomial, Poly]]] = []
         for trial in trials(shape):
             made = po.divided_out(goal.normal(change(trial)))
             for form in (made, po.divided_out(po.cancelled(made))):
@@ -114,7 +115,7 @@ def antiderivative(inside: Goal, body: Term, x: Term) -> Term | None:
     goal = inside.given(t.rel(x, "!=", 0))
 
     def trials(shape: Monomial) -> Iterator[Term]:
-        term = po.to_term({shape: po.ONE[()]})
+        term = shapes.term_of(shape)
         exponent = goal.normal(t.add(*(base.args[0] * e for base, e in shape if base.op == "exp")))
         yield term * x
         if exponent:
@@ -143,16 +144,16 @@ def antidifference(inside: Goal, body: Term, j: Term) -> Term | None:
         return t.substitute(term, {j: j + 1}) - term
 
     def trials(shape: Monomial) -> Iterator[Term]:
-        yield from (term := po.to_term({shape: po.ONE[()]}), term * j)
+        yield from (term := shapes.term_of(shape), term * j)
 
     powers = po.factors(inside.normal(body))[1]
     below = [base for base, e in powers if e < 0 and j in base.free and base.op in ("int", "add")]
     for factor in below if len(below) > 1 else ():
         if j not in (ratio := inside.tidy(body / change(body * factor))).free:
             return inside.tidy(body * factor * ratio)
-    ratio = inside.normal(change(body) / body)
+    growth = inside.normal(change(body) / body)
     hypergeometric = all(
-        atom.op in ("int", "add") or j not in atom.free for atom in po.atoms(po.cancelled(ratio))
+        atom.op in ("int", "add") or j not in atom.free for atom in po.atoms(po.cancelled(growth))
     )
     whole = all(e.denominator == 1 for base, e in powers if base.op != "exp")
     hopeful = hypergeometric and whole and len([base for base, _ in powers if j in base.free]) > 1

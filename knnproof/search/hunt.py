@@ -63,7 +63,9 @@ class Hunt:
         if t.ZERO in args:
             summands = shapes.difference(formula) if op[0] in "<>" else args[0]
             scale = (
-                sum(abs(point(part)) for part in summands.args).upper() if summands.op == "add" else scale + 1
+                sum((abs(point(part)) for part in summands.args), arb(0)).upper()
+                if summands.op == "add"
+                else scale + 1
             )
         margin = gap / scale if scale > 0 else gap
         return {"==": -abs(margin), "!=": abs(margin)}.get(op, margin)
@@ -171,7 +173,7 @@ class Hunt:
 
     def round_points(self, count: int) -> Iterator[Witness]:
         """Simple points of the domain, whatever the formula does there."""
-        seen = []
+        seen: list[Witness] = []
         for n in range(40):
             with ctx.workprec(PRECISION):
                 offsets = [arb(1 if n < 2 else self.chance.choice((0, 0.5, 1, 2, 3))) for _ in self.variables]

@@ -12,7 +12,8 @@ from knnproof.kernel.rules import Proof
 from knnproof.language import terms as t
 from knnproof.language.terms import Term
 from knnproof.search import sampling, shapes
-from knnproof.search.algebra import conclude, generalised
+from knnproof.search.algebra import conclude
+from knnproof.search.generalising import generalised
 from knnproof.search.goals import Goal, Script, Stuck, Tactic, first, quick, rewritten, solve
 from knnproof.search.smt import arithmetic
 

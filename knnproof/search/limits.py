@@ -234,7 +234,7 @@ class _Limits:
         if len(monomial) > 1 or coefficient != 1:
             fixed = po.to_term({tuple(power for power in monomial if power not in moving): coefficient})
             return self._joined(
-                "limit_product", [fixed, *(po.to_term({(power,): po.ONE[()]}) for power in moving)], tries
+                "limit_product", [fixed, *(shapes.term_of((power,)) for power in moving)], tries
             )
         [(base, exponent)] = moving
         if base is self.u or (base.op != "add" and len(base.args) != 1):

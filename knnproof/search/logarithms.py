@@ -9,6 +9,7 @@ from itertools import combinations
 from knnproof.kernel import polynomials as po
 from knnproof.kernel.context import NEGATIVE, POSITIVE
 from knnproof.kernel.normal import OPAQUE
+from knnproof.kernel.polynomials import Poly
 from knnproof.kernel.rules import Proof
 from knnproof.language import terms as t
 from knnproof.language.terms import Term
@@ -19,6 +20,7 @@ from knnproof.search.goals import (
     Script,
     Stuck,
     Tactic,
+    cheapest,
     glance,
     quick,
     solve,
@@ -100,35 +102,27 @@ def _weakened(goal: Goal, name: str, at: Term, slack: Term, weight: Term, rest: 
     return conclude(script, t.rel(rest, sense(goal), 0), t.rel(weight, ">=", 0), t.rel(slack, ">=", 0))
 
 
-def weakenings(goal: Goal) -> Iterator[Tactic]:
-    """Get rid of a function by log(u) <= u - 1 or exp(u) >= 1 + u, where the goal seems to survive that."""
-    p = core(goal)
-    logs = [atom for atom in po.atoms(p) if atom.op == "log" and atom.value != OPAQUE and atom.free]
-    inners = [atom.args[0] for atom in logs] + [a.args[0] / b.args[0] for a, b in combinations(logs[:4], 2)]
-    options = [
-        ("log_tangent", u, u - 1 - t.call("log", u)) for inner in inners for u in (inner, t.ONE / inner)
-    ]
+def _tangents(p: Poly) -> Iterator[tuple[str, Term, Term]]:
+    """Triples of a statement, its argument, and the term that it says is not negative."""
+    logs = [atom.args[0] for atom in po.atoms(p) if atom.op == "log" and atom.value != OPAQUE and atom.free]
+    for inner in (*logs, *(a / b for a, b in combinations(logs[:4], 2))):
+        yield from (("log_tangent", u, u - 1 - t.call("log", u)) for u in (inner, t.ONE / inner))
     for atom in (atom for atom in po.atoms(p) if atom.op == "exp" and atom.free):
-        for u in (atom.args[0] * e for e in shapes.by_power(p, atom) if e):
-            options += [("exp_tangent", u, t.call("exp", u) - 1 - u)]
-    found = []
-    for name, at, slack in options:
-        atom = (
-            next(a for a in po.atoms(goal.normal(slack))[::-1] if a.op in ("log", "exp"))
-            if goal.normal(slack)
-            else t.ZERO
-        )
+        exponents = (atom.args[0] * e for e in shapes.by_power(p, atom) if e)
+        yield from (("exp_tangent", u, t.call("exp", u) - 1 - u) for u in exponents)
+
+
+def weakenings(goal: Goal) -> list[Tactic]:
+    """Get rid of a function by log(u) <= u - 1 or exp(u) >= 1 + u, where the goal seems to survive that."""
+    p, found = core(goal), list[tuple[int, Tactic]]()
+    for name, at, slack in _tangents(p):
+        atom = next((a for a in po.atoms(goal.normal(slack))[::-1] if a.op in ("log", "exp")), t.ZERO)
         ours, theirs = shapes.by_power(p, atom), shapes.by_power(goal.normal(slack), atom)
         if len(powers := theirs.keys() - {0}) == 1 and ours.keys() - {0} == powers:
             weight = goal.tidy(po.to_term(ours[max(powers)]) / po.to_term(theirs[max(powers)]))
-            if sampling.side(goal, weight) > 0:
-                rest = goal.tidy(po.to_term(p) - weight * slack)
-                if -1 not in sampling.signs(goal, rest):
-                    found.append(
-                        (
-                            rest.size,
-                            len(found),
-                            partial(_weakened, name=name, at=at, slack=slack, weight=weight, rest=rest),
-                        )
-                    )
-    return (tactic for *_, tactic in sorted(found)[:2])
+            rest = goal.tidy(po.to_term(p) - weight * slack)
+            if sampling.side(goal, weight) > 0 and -1 not in sampling.signs(goal, rest):
+                found.append(
+                    (rest.size, partial(_weakened, name=name, at=at, slack=slack, weight=weight, rest=rest))
+                )
+    return cheapest(2, found)

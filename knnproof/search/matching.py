@@ -57,7 +57,7 @@ class Matcher:
         return [name for name in dict.fromkeys(names) if name in self._parameters and name not in binding]
 
     def _filled(self, pattern: Term, binding: Binding) -> Term:
-        """The pattern with the values found so far. Capture is the kernel's business, when the hint is used."""
+        """The pattern with the values found so far. Capture is the kernel's business."""
         args = [self._filled(arg, binding) for arg in pattern.args]
         if pattern.op == "apply" and pattern.value in binding:
             variables, body = t.opened(binding[pattern.value])

@@ -124,7 +124,7 @@ class Point:
         parts = []
         for node, weight in _nodes():
             if low is None or high is None:
-                end, way = (low, 1) if high is None else (high, -1)
+                end, way = (arb(low), 1) if high is None else (arb(high), -1)
                 scale = 1 + abs(end)
                 place, weight = end + way * scale * node, weight * scale
             else:

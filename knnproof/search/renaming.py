@@ -17,8 +17,11 @@ from knnproof.search.goals import (
     Goal,
     Script,
     Tactic,
+    cheapest,
     parts_of,
 )
+
+MAX_NAMES = 14
 
 
 def _complexity(goal: Goal) -> tuple[int, int]:
@@ -32,73 +35,58 @@ def _complexity(goal: Goal) -> tuple[int, int]:
     return len(shapes.variables(po.to_term(p))), weight
 
 
-def _changed(goal: Goal, variable: Term, name: Term, new: Term) -> tuple[Term, Term]:
-    """What is known of the new variable, and the old goal with the facts that it needs."""
-    sign = t.RELATION_OF.get(goal.context.sign(goal.normal(name)))
-    facts = [fact for fact in goal.context.facts if variable in fact.free and shapes.is_scalar(fact)]
-    facts = [f for f in facts if not any(sub.op in t.BINDERS for sub in t.subterms(f))]
-    return t.rel(new, sign, 0) if sign else t.TRUE, t.implies(t.all_of(*facts), goal.formula)
+def _sign_of(goal: Goal, name: Term, new: Term) -> Term:
+    relation = t.RELATION_OF.get(goal.context.sign(goal.normal(name)))
+    return t.rel(new, relation, 0) if relation else t.TRUE
+
+
+def _with_facts(goal: Goal, variable: Term) -> Term:
+    facts = [fact for fact in goal.context.facts if variable in fact.free and shapes.is_plain(fact)]
+    return t.implies(t.all_of(*facts), goal.formula)
 
 
 def renamed(goal: Goal, variable: Term, name: Term, inverse: Term, new: Term) -> Proof:
     """Prove the goal in the new variable `new` = `name`, in terms of which the old one is `inverse`."""
-    domain, claim = _changed(goal, variable, name, new)
+    claim = _with_facts(goal, variable)
     hole = t.fresh(t.var("h"), claim.free | goal.context.free | {new})
-    values = [
-        t.function([hole], t.substitute(claim, {variable: hole})),
-        t.function([new], domain),
-        t.function([new], inverse),
-    ]
+    old = t.function([hole], t.substitute(claim, {variable: hole}))
+    domain, back = (t.function([new], part) for part in (_sign_of(goal, name, new), inverse))
     script = Script(goal.deeper())
-    script.use("change_of_variable", *values, name, variable)
+    script.use("change_of_variable", old, domain, back, name, variable)
     return conclude(script, claim)
 
 
-def moves(goal: Goal, fewer_variables: bool) -> Iterator[Tactic]:
-    """Changes of variable that leave fewer variables or fewer functions, best first."""
-    context, present = goal.context, shapes.variables(po.to_term(core(goal)))
-    atoms = [
-        atom for atom in shapes.deep_atoms(context, core(goal)) if atom.free and atom.op not in ("var", "int")
-    ]
-    if any(atom.op in t.BINDERS for atom in atoms):
+def _names(goal: Goal, p: po.Poly) -> Iterator[Term]:
+    """Arguments of functions and their products, ratios of variables, and the functions' own values."""
+    applied = [sub for sub in shapes.outside_binders(goal.formula) if sub.op in (*t.FUNCTIONS, "pow")]
+    arguments = [arg for sub in applied for arg in sub.args if arg.args and arg.free]
+    yield from arguments
+    for short in (q for q in map(goal.normal, arguments) if len(q) <= 2):
+        yield from (shapes.term_of(monomial) for monomial in short if len(monomial) > 1)
+    if len(present := shapes.variables(po.to_term(p))) < 5:
+        yield from (a / b for a, b in permutations(present, 2) if len(goal.context.atom_sign(b)) == 1)
+    atoms = shapes.deep_atoms(goal.context, p)
+    yield from (atom for atom in atoms if atom.free and atom.op in ("exp", "log") and atom.value != OPAQUE)
+    yield from (b**e for m in p for b, e in m if b.free and e.denominator == 2 and b.op != "exp")
+
+
+def _options(goal: Goal) -> Iterator[tuple[tuple[int, int], Tactic]]:
+    p, new = core(goal), goal.fresh(t.var("s"))
+    if any(atom.op in t.BINDERS and atom.free for atom in shapes.deep_atoms(goal.context, p)):
         return
-    written = [
-        sub for sub in shapes.outside_binders(goal.formula) if sub.op in t.FUNCTIONS or sub.op == "pow"
-    ]
-    names = [arg for sub in written for arg in sub.args if arg.args and arg.free]
-    names += [
-        po.to_term({m: po.ONE[()]})
-        for arg in list(names)
-        for m in goal.normal(arg)
-        if len(m) > 1 and len(goal.normal(arg)) <= 2
-    ]
-    names += [
-        a / b
-        for a, b in permutations(present, 2)
-        if len(context.sign(goal.normal(b))) == 1 and len(present) < 5
-    ]
-    names += [atom for atom in atoms if atom.op in ("exp", "log") and atom.value != OPAQUE]
-    names += [
-        base**e for m in core(goal) for base, e in m if base.free and e.denominator == 2 and base.op != "exp"
-    ]
-    new, before, found = goal.fresh(t.var("s")), _complexity(goal), []
-    for name in list(dict.fromkeys(map(goal.tidy, names)))[:14]:
-        signed = goal.given(_changed(goal, new, name, new)[0])
-        for variable in shapes.variables(name):
-            inverse = shapes.solved(signed.context, signed.normal(name - new), variable)
-            if inverse is not None and variable in present and name is not variable:
-                facts, formula = parts_of(
-                    t.substitute(_changed(goal, variable, name, new)[1], {variable: inverse})
-                )
-                if (after := _complexity(signed.given(facts).of(formula))) < before and (
-                    after[0] < before[0]
-                ) == fewer_variables:
-                    found.append(
-                        (
-                            after,
-                            len(found),
-                            partial(renamed, variable=variable, name=name, inverse=inverse, new=new),
-                        )
-                    )
+    for name in list(dict.fromkeys(map(goal.tidy, _names(goal, p))))[:MAX_NAMES]:
+        signed = goal.given(_sign_of(goal, name, new))
+        for variable in (v for v in shapes.variables(name) if v is not name and shapes.depends(p, v)):
+            if (inverse := shapes.solved(signed.context, signed.normal(name - new), variable)) is not None:
+                facts, formula = parts_of(t.substitute(_with_facts(goal, variable), {variable: inverse}))
+                if (after := _complexity(signed.given(facts).of(formula))) < _complexity(goal):
+                    yield after, partial(renamed, variable=variable, name=name, inverse=inverse, new=new)
                     break
-    yield from (tactic for *_, tactic in sorted(found)[:3])
+
+
+def moves(goal: Goal, fewer_variables: bool) -> list[Tactic]:
+    """Changes of variable that leave fewer variables, or else as many and fewer functions, best first."""
+    key, before = ("renamings", goal.context, goal.formula), _complexity(goal)[0]
+    if key not in goal.search.memory:
+        goal.search.memory[key] = list(_options(goal))
+    return cheapest(3, (pair for pair in goal.search.memory[key] if (pair[0][0] < before) == fewer_variables))

@@ -37,7 +37,7 @@ class Choice:
 
 class Domain:
     def __init__(self, context: Context, formula: Term) -> None:
-        facts = [fact for fact in shapes.connected(context, formula) if _is_plain(fact)]
+        facts = [fact for fact in shapes.connected(context, formula) if shapes.is_plain(fact)]
         self.order: list[tuple[Term, list[tuple[Term, Term, t.Signs]], list[Term]]] = []
         waiting = shapes.variables(formula, *facts)
         while waiting:
@@ -114,10 +114,6 @@ class Domain:
         return choices
 
 
-def _is_plain(fact: Term) -> bool:
-    return shapes.is_scalar(fact) and not any(sub.op in t.BINDERS for sub in t.subterms(fact))
-
-
 def _whole(edge: arb, side: int, strict: bool) -> arb:
     """The first integer on the inner side of an edge."""
     nearest = (edge.mid() + 0.5).mid().floor().mid()
@@ -184,7 +180,7 @@ def signs(goal: Goal, term: Term) -> set[int]:
 def seen_false(goal: Goal) -> bool:
     """Whether the sample plainly breaks a relation. Facts that the sample ignores might excuse it."""
     if any(
-        f.op in t.RELATIONS and f.free and not _is_plain(f)
+        f.op in t.RELATIONS and f.free and not shapes.is_plain(f)
         for f in shapes.connected(goal.context, goal.formula)
     ):
         return False

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from weakref import WeakKeyDictionary
 
 from knnproof.kernel import polynomials as po
@@ -23,10 +24,20 @@ def variables(*terms: Term) -> list[Term]:
     return t.ordered({v for term in terms for v in term.free if v.op in ("var", "int")})
 
 
+@lru_cache(maxsize=2**12)
 def is_scalar(term: Term) -> bool:
     """Whether the term is about numbers alone, with no symbol, source or predicate in it."""
     others = t.PREDICATES - {"integer"} | {"apply", "source", "size", "mean", "point"}
     return not any(sub.op in others for sub in t.subterms(term))
+
+
+def is_plain(term: Term) -> bool:
+    """Whether the term is about numbers and has no sum or integral."""
+    return is_scalar(term) and not any(sub.op in t.BINDERS for sub in t.subterms(term))
+
+
+def term_of(monomial: po.Monomial) -> Term:
+    return po.to_term({monomial: po.ONE[()]})
 
 
 def outside_binders(*terms: Term) -> Iterator[Term]:
@@ -93,7 +104,7 @@ def unknowns(context: Context, formula: Term) -> frozenset[Term]:
 def is_algebraic(context: Context, p: Poly) -> bool:
     """Whether z3 knows all that there is to know about `p`, apart from the last digits of constants."""
     atoms = deep_atoms(context, p, transparent_only=True)
-    tame = all(e.denominator <= 8 and abs(e) <= 24 for monomial in p for base, e in monomial if base.free)
+    tame = all(e.denominator <= 8 and -24 <= e <= 24 for monomial in p for base, e in monomial if base.free)
     return tame and all(
         a.op in ("var", "int") or not a.free or (a.op in _TRANSPARENT and a.value != OPAQUE) for a in atoms
     )

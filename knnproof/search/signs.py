@@ -1,8 +1,9 @@
-"""Establishing the signs that normal forms wait for: of variables, denominators, bases and arguments of log."""
+"""The signs that normal forms wait for: of variables, denominators, bases and arguments of log."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 from knnproof.kernel import polynomials as po
 from knnproof.kernel.enclosure import rounded
@@ -11,7 +12,7 @@ from knnproof.kernel.polynomials import Poly
 from knnproof.language import terms as t
 from knnproof.language.terms import Term
 from knnproof.search import sampling, shapes
-from knnproof.search.goals import Goal, Script, Tactic
+from knnproof.search.goals import Goal, Script, Tactic, solve
 from knnproof.search.smt import arithmetic
 
 
@@ -79,15 +80,30 @@ def project(script: Script) -> None:
     for variable in shapes.variables(*shapes.connected(goal.context, goal.formula)) * 2:
         found = shapes.bounds(script.goal.context, variable)
         for bound in found:
-            if (
-                bound.value.free
-                and (end := script.goal.context.bounds(po.of_term(bound.value))[bound.side < 0]).is_finite()
-            ):
-                if (level := rounded(end, bound.side < 0, 10)) is not None:
-                    weak = shapes.Bound(t.num(level), bound.side, False)
-                    strict = bound.strict or script.goal.knows(bound.value, "!=", level)
-                    if not script.goal.context.decide(claim := weak.on(variable, strict)):
-                        script.try_have(claim, arithmetic, 0.1)
+            end = script.goal.context.bounds(po.of_term(bound.value))[bound.side < 0]
+            if bound.value.free and (level := rounded(end, bound.side < 0, 10)) is not None:
+                strict = bound.strict or script.goal.knows(bound.value, "!=", level)
+                claim = shapes.Bound(t.num(level), bound.side, strict).on(variable)
+                if not script.goal.context.decide(claim):
+                    script.try_have(claim, arithmetic, 0.1)
+
+
+def rounding_bounds(script: Script) -> None:
+    """For a variable that the facts define by floor or ceil, add the bounds that this gives."""
+    goal = script.goal
+    equations = [fact.args for fact in shapes.connected(goal.context, goal.formula) if fact.op == "=="]
+    for variable, value in (pair for sides in equations for pair in (sides, sides[::-1])):
+        if variable in goal.formula.free and value.op in ("floor", "ceil"):
+            way, inside = (1 if value.op == "ceil" else -1), value.args[0]
+            script.try_have(t.rel((variable - inside) * way, ">=", 0), arithmetic)
+            script.try_have(t.rel((variable - inside) * way, "<", 1), arithmetic)
+            positive = t.rel(inside, ">", 0) if way > 0 else t.rel(inside, ">=", 1)
+            for relation, reason in ((">=", t.rel(inside, ">=", 0)), (">", positive)):
+                wanted = not script.goal.knows(variable, relation, 0) and not sampling.seen_false(
+                    goal.of(reason)
+                )
+                if wanted and script.try_have(reason, solve, 0.2):
+                    script.try_have(t.rel(variable, relation, 0), partial(arithmetic, using=[reason]))
 
 
 def prepare(script: Script, tactic: Tactic = arithmetic, about: Term | None = None) -> None:

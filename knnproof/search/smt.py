@@ -1,4 +1,4 @@
-"""Closing a goal by z3: which facts to hand it, and what to tell it about the functions that it cannot see."""
+"""Closing a goal by z3: which facts to hand it, and what to tell it about the functions in them."""
 
 from __future__ import annotations
 

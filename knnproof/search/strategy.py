@@ -14,7 +14,10 @@ from knnproof.search import (
     algebra,
     averaging,
     calculus,
+    cases,
     gamma,
+    generalising,
+    improper,
     integers,
     integrals,
     logarithms,
@@ -28,7 +31,7 @@ from knnproof.search import (
 )
 from knnproof.search.goals import Goal, Script, Search, Stuck, Tactic, attempt, first, glance, remembered
 from knnproof.search.logic import contradiction, taken_apart
-from knnproof.search.signs import prepare, project
+from knnproof.search.signs import prepare, project, rounding_bounds
 from knnproof.search.smt import QUICK_EFFORT, arithmetic, with_function_facts
 
 MAX_DEPTH = 20
@@ -62,10 +65,10 @@ def solve(goal: Goal) -> Proof:
         return proof
     op = goal.formula.op
     if op not in t.RELATIONS:
-        if op == "finite" and (case := algebra.zero_base(goal)):
+        if op == "finite" and (case := cases.zero_base(goal)):
             return goal.cases(case, solve)
         binder = goal.formula.args[0].op if op in ("finite", "diverges") else None
-        special = {"integral": integrals.convergence, "sum": sums.convergence}.get(binder or "")
+        special = {"integral": improper.convergence, "sum": sums.convergence}.get(binder or "")
         constants = [subdivision.of_constants] * (op in ("integer", "not") and not goal.formula.free)
         return first(
             goal, [*constants, partial(predicates.prove, inner=solve), *([special] if special else [])], 1
@@ -76,7 +79,7 @@ def solve(goal: Goal) -> Proof:
         raise Stuck(goal.formula)
     script = Script(goal)
     project(script)
-    algebra.rounding_bounds(script)
+    rounding_bounds(script)
     prepare(script, quick)
     return script.close(lambda inner: first(inner, _moves(inner), 1))
 
@@ -90,7 +93,7 @@ def _moves(goal: Goal) -> Iterator[Tactic]:
     """First the moves that lose nothing, which get all the work; then the guesses."""
     context, formula = goal.context, goal.formula
     yield glance
-    yield from algebra.pinned(goal)
+    yield from cases.pinned(goal)
     gap = context.gap(formula)
     atoms, algebraic = shapes.deep_atoms(context, gap), shapes.is_algebraic(context, gap)
     if any(atom.op in t.BINDERS for atom in atoms):
@@ -104,9 +107,9 @@ def _moves(goal: Goal) -> Iterator[Tactic]:
     yield partial(arithmetic, most=QUICK_EFFORT)
     yield from _sharing(0.2, with_function_facts)
     if not sampling.points(goal):
-        yield from _sharing(0.5, contradiction, algebra.against_last_fact)
-    if case := algebra.open_case(goal, shapes.connected(context, formula)):
-        yield from _sharing(0.4, *algebra.settling(goal, case))
+        yield from _sharing(0.5, contradiction, cases.against_last_fact)
+    if case := cases.open_case(goal, shapes.connected(context, formula)):
+        yield from _sharing(0.4, *cases.settling(goal, case))
         yield lambda goal: goal.cases(case, solve)
         return
     yield from integers.listing(goal, 6)
@@ -115,21 +118,21 @@ def _moves(goal: Goal) -> Iterator[Tactic]:
         yield from _sharing(0.4, *[arithmetic] * algebraic)
         yield from _equations(goal)
         return
-    yield from _sharing(0.8, algebra.without_rounding, algebra.by_factors)
+    yield from _sharing(0.8, generalising.without_rounding, algebra.by_factors)
     yield from _sharing(0.5, *[arithmetic] * algebraic)
     yield from _inequality(goal)
 
 
 def _with_binders(goal: Goal) -> Iterator[Tactic]:
     yield partial(arithmetic, most=QUICK_EFFORT)
-    if case := algebra.zero_base(goal):
+    if case := cases.zero_base(goal):
         yield lambda goal: goal.cases(case, solve)
     termwise = list(averaging.moves(goal, lambda inner: solve(inner.deeper())))
     ranges = [sub.args[2:] for sub in shapes.outside_binders(goal.formula) if sub.op in ("sum", "integral")]
     yield from _sharing(0.3, *termwise[: len(set(ranges)) < len(ranges)])
     yield from _sharing(0.7, *integrals.evaluations(goal))
     yield from _sharing(0.3, *[subdivision.of_constants] * (not goal.formula.free))
-    yield from _sharing(0.4, *integers.inductions(goal), *sums.moves(goal), *integrals.estimates(goal))
+    yield from _sharing(0.4, *integers.inductions(goal), *sums.moves(goal), *improper.estimates(goal))
     yield from _sharing(0.4, *termwise)
 
 

@@ -143,10 +143,10 @@ def moves(goal: Goal, variable: Term) -> Iterator[Tactic]:
         calculus.forms(goal, variable)[:2] if not any(value < 0 for value in span.values(term)) else ()
     ):
         for side in hard:
-            place = span.cut(form.slope, side, anyway=len(hard) == 2 and goal.depth < 8)
-            if place is not None and place not in tried:
-                tried.add(place)
-                yield partial(calculus.split_at, variable=variable, place=place)
+            cut = span.cut(form.slope, side, anyway=len(hard) == 2 and goal.depth < 8)
+            if cut is not None and cut not in tried:
+                tried.add(cut)
+                yield partial(calculus.split_at, variable=variable, place=cut)
                 break
 
 

@@ -185,7 +185,7 @@ class Sum:
         return t.substitute(limit - primitive, {j: low})
 
     def comparisons(self, relation: str) -> Iterator[tuple[int, Term, Term]]:
-        """Candidates (terms kept exact, primitive, resulting bound) from the antiderivative of the summand."""
+        """Triples of the number of terms kept, a shifted antiderivative, and the bound that they give."""
         goal, j, x = self.script.goal, self.j, self.x
         found = guessing.antiderivative(self.inside(x, self.low + 1), t.substitute(self.body, {j: x}), x)
         if found is None:
