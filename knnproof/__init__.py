@@ -36,6 +36,8 @@ if "IPython" in sys.modules:
 
 
 def __getattr__(name: str) -> Any:
+    if name == "strategies":
+        return import_module("knnproof.strategies")
     if name not in _HOMES:
         raise AttributeError(f"module 'knnproof' has no attribute {name!r}")
     value = globals()[name] = getattr(import_module(_HOMES[name]), name)

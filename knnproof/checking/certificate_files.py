@@ -21,6 +21,7 @@ from knnproof.checking.results import Verdict
 from knnproof.errors import InputError
 from knnproof.files import read_text, replacing
 from knnproof.kernel.budget import limited
+from knnproof.kernel.normal import OPAQUE
 from knnproof.kernel.rules import Proof, Rejected, Statement
 from knnproof.language import terms as t
 from knnproof.language.terms import Source, Symbol, Term
@@ -29,6 +30,7 @@ from knnproof.language.wellformed import is_wellformed
 FORMAT = 1
 MAX_BYTES = 50_000_000
 REPLAY_SECONDS = 120
+_MAY_BE_OPAQUE = ("pow", "log", "Gamma", "binomial", "mul")
 _RECORDS: dict[str, Any] = {kind.__name__: kind for kind in (Source, Symbol, Proof, Statement, Certificate)}
 
 
@@ -72,7 +74,7 @@ def _built(kind: str, parts: list[Any]) -> Any:
     if kind != "Term":
         return _RECORDS[kind](*parts)
     op, args, value = parts
-    term = Term(op, args, None if value == "opaque" else value)
+    term = Term(op, args, None if value == OPAQUE and op in _MAY_BE_OPAQUE else value)
     if not is_wellformed(term):
         raise ValueError(op)
     return Term(op, args, value)
@@ -100,9 +102,28 @@ def load(path: str | Path) -> list[Certificate]:
     return found
 
 
+def _general(statement: Statement) -> Term:
+    """A statement with its generality spelled out, as far as a formula can."""
+    variables = [p for p in statement.parameters if isinstance(p, Term) and p.op != "source"]
+    sources = [source for source in t.ordered(statement.formula.free) if source.op == "source"]
+    return t.for_all([*variables, *sources], statement.formula)
+
+
+def _declared(formula: Term) -> list[Term]:
+    """What the declarations of a formula's symbols say, which printing it does not show."""
+    found = []
+    for use in (sub for sub in t.subterms(formula) if sub.op == "apply"):
+        ends = ((">=", use.value.low), ("<=", use.value.high))
+        found += [t.rel(use, relation, end) for relation, end in ends if end is not None]
+        found += [t.call("integer", use)] * t.is_integer(use)
+    return found
+
+
 def _replayed(certificate: Certificate) -> Verdict:
     """The verdict's `given` holds all that the certificate takes as given, earlier statements included."""
-    given, reason = t.all_of(*certificate.standing, certificate.given), "the replay took too long"
+    claim, reason = certificate.claim, "the replay took too long"
+    standing = [_general(Statement((), fact)) for fact in certificate.standing]
+    given = t.all_of(*standing, certificate.given, *_declared(t.all_of(claim, certificate.given)))
     with limited(seconds=REPLAY_SECONDS):
         try:
             uses = certificate.replay().uses
@@ -111,24 +132,22 @@ def _replayed(certificate: Certificate) -> Verdict:
         except (OverflowError, ValueError, TypeError, LookupError, AttributeError, RecursionError):
             reason = "the kernel rejects the certificate: a step is malformed"
         else:
-            lemmas = [
-                certificate.lemmas[name].formula for name in sorted(uses - obligations.trusted().keys())
+            lemmas = [certificate.lemmas[name] for name in sorted(uses - obligations.trusted().keys())]
+            schematic = [
+                p.name for s in lemmas for p in s.parameters if isinstance(p, Symbol) or p.op == "source"
             ]
-            witness = {
-                str(variable): value.value
-                for variable, value in certificate.witness.items()
-                if value.op == "num"
-            }
-            given = t.all_of(given, *lemmas)
-            return Verdict(
+            note = f"what is given holds for all {', '.join(dict.fromkeys(schematic))}" * bool(schematic)
+            verdict = Verdict(
                 certificate.status,
-                certificate.claim,
-                given,
-                None if certificate.status == "proved" else witness,
+                claim,
+                t.all_of(given, *map(_general, lemmas)),
+                None,
                 certificate,
                 uses,
+                reason=note,
             )
-    return Verdict("undecided", certificate.claim, given, reason=reason)
+            return verdict if certificate.status == "proved" else verdict.at(certificate.witness)
+    return Verdict("undecided", claim, given, reason=reason)
 
 
 def replay(path: str | Path) -> list[Verdict]:

@@ -11,6 +11,7 @@ from knnproof.kernel.rules import Proof, Statement, Theorem, certify
 from knnproof.language import terms as t
 from knnproof.language.document import Parameter
 from knnproof.language.terms import Term
+from knnproof.language.wellformed import reads_as_it_prints
 
 
 @dataclass(frozen=True)
@@ -43,10 +44,11 @@ class Certificate:
             fits = not self.witness
         else:
             fits = self.status in ("refuted", "undefined") and not (self.standing or self.parameters)
-        return fits and all(t.kind(formula) == "formula" for formula in formulas)
+        readable = all(reads_as_it_prints(self.claim, self.given, formula) for formula in formulas)
+        return fits and readable and all(t.kind(formula) == "formula" for formula in formulas)
 
     def replay(self, root: Context | None = None) -> Theorem:
-        """Raises `Rejected` unless the proof is right. `root` is `root_context(self.standing)`, if at hand."""
+        """Raises `Rejected` unless the proof is right. `root` is the context of `standing`, if at hand."""
         known = {**self.lemmas, **obligations.trusted()}
         root = root or obligations.root_context(self.standing)
         return certify(root, Statement(self.parameters, self.goal), self.proof, known)

@@ -1,4 +1,4 @@
-"""Lines about probabilities in concrete models: whether a model meets the hypotheses, and a line's sides there."""
+"""Lines in concrete models: whether a model meets the hypotheses, and what a line comes to there."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from fractions import Fraction
 from knnproof.kernel.analysis import defined
 from knnproof.kernel.context import Context
 from knnproof.language import terms as t
-from knnproof.language.document import Entry, Model
+from knnproof.language.document import Entry, Model, hypotheses, index_lengths
 from knnproof.language.terms import Symbol, Term
 from knnproof.models.semantics.interpretation import Interpretation, Values, as_term, rational
 from knnproof.models.semantics.sweep import Unsupported
@@ -77,9 +77,7 @@ class World:
 
     def __init__(self, model: Model, standing: Sequence[Term]) -> None:
         self.model, self._meaning = model, Interpretation(model, _decided)
-        self._meaning.sizes = {
-            f.args[0].value: f.args[1] for f in standing if f.args[:1] and f.args[0].op == "size"
-        }
+        self._meaning.sizes = index_lengths(standing)
         self._met: dict[Term, bool] = {}
 
     def fresh(self, steps: int = MAX_STEPS) -> Interpretation:
@@ -90,11 +88,8 @@ class World:
         """Whether a formula is known to hold here, at all values of the sources."""
         if formula not in self._met:
             sources = [v for v in t.ordered(formula.free) if v.op == "source"]
-            is_range = formula.op == "<=" and any(
-                side.op == "source" for side in formula.args
-            )  # Of an index.
             try:
-                self._met[formula] = is_range or self.fresh().truth(t.for_all(sources, formula), {})
+                self._met[formula] = self.fresh().truth(t.for_all(sources, formula), {})
             except (Unsupported, RecursionError):
                 self._met[formula] = False
         return self._met[formula]
@@ -156,7 +151,10 @@ class Worlds:
         """With one try only, models are taken from the simplest up; else the file's own come first."""
         conditions = list(conditions)
         for model in sorted(self.models, key=_cost) if tries == 1 else self.models:
-            formulas = [*standing, *(as_formula(condition) for condition in (*conditions, *model.meets))]
+            formulas = [
+                *hypotheses(standing),
+                *(as_formula(condition) for condition in (*conditions, *model.meets)),
+            ]
             unset = t.ordered(
                 {v for f in formulas for v in f.free if v.op in ("var", "int") and v not in model.values}
             )
@@ -169,7 +167,8 @@ class Worlds:
                 ]
                 key = (model, *unset, *values, *standing)
                 if key not in self._worlds:
-                    completed = {**model.values, **{v: t.num(q) for v, q in zip(unset, values, strict=True)}}
+                    completed = dict(model.values)
+                    completed.update((v, t.num(q)) for v, q in zip(unset, values, strict=True))
                     self._worlds[key] = World(replace(model, values=completed), standing)
                 world = self._worlds[key]
                 if all(map(world.meets, [*formulas, *_declared_ranges(world.model, self.fixed)])):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from fractions import Fraction
 
 from knnproof.checking import obligations
@@ -11,7 +11,7 @@ from knnproof.kernel.budget import limited
 from knnproof.kernel.context import Context
 from knnproof.kernel.rules import Rejected, instance
 from knnproof.language import terms as t
-from knnproof.language.document import Entry, Hint
+from knnproof.language.document import Entry, Hint, hypotheses
 from knnproof.language.terms import Term
 from knnproof.search import sampling, shapes
 from knnproof.search.goals import Goal, attempt
@@ -45,25 +45,32 @@ def instances(condition: Entry) -> list[Term]:
     return found
 
 
-def contradict(facts: Sequence[Term], hints: Sequence[Hint] = ()) -> bool:
-    """Whether the facts are shown not to hold together. `hints` are facts of the library that may help."""
-    plain = [fact for fact in facts if not any(side.op in ("size", "source") for side in fact.args)]
-    lengths = [t.rel(fact.args[1], ">=", 1) for fact in facts if fact.args[:1] and fact.args[0].op == "size"]
+def is_false(condition: Entry) -> bool:
+    """Whether a condition about nothing but its own parameters has a counterexample."""
+    question = Question(condition.body, condition.condition)
+    closed = question.is_scalar and condition.body.free | condition.condition.free <= set(
+        condition.parameters
+    )
+    return closed and question.refutation(10_000, 1) is not None
+
+
+def contradict(facts: Sequence[Term], hints: Sequence[Hint] = (), suspects: Collection[Term] = ()) -> bool:
+    """Whether the facts are shown not to hold together. `hints` are facts of the library that may help.
+
+    With `suspects`, the other facts are known to hold together."""
+    plain = hypotheses(facts)
     with limited(60_000):
-        if _has_a_point([*plain, *lengths]):
+        if _has_a_point(shapes.linked(plain, t.all_of(*suspects)) if suspects else plain):
             return False
         root = obligations.root_context(tuple(facts))
         goal = Goal(new_search(obligations.trusted(), {}), root, t.FALSE)
         if attempt(goal, lambda goal: arithmetic(goal, root.facts), 0.3):
             return True
-        for fact in reversed(plain):
+        for fact in reversed([fact for fact in suspects or plain if fact.op in t.RELATIONS]):
             others = tuple(other for other in facts if other is not fact)
-            if fact.op in t.RELATIONS and not _has_a_point(
-                [fact, *shapes.linked([o for o in plain if o is not fact], fact)]
-            ):
-                opposite = Question(
-                    t.negation(fact), standing=others, hints=hints, root=obligations.root_context(others)
-                )
-                if opposite.proof(8_000):
+            numbers = [other for other in plain if shapes.is_scalar(other)]
+            if not shapes.is_scalar(fact) or not _has_a_point(shapes.linked(numbers, fact)):
+                root = obligations.root_context(others)
+                if Question(t.negation(fact), standing=others, hints=hints, root=root).proof(4_000):
                     return True
     return False

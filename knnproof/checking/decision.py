@@ -19,12 +19,13 @@ from knnproof.kernel.budget import limited
 from knnproof.kernel.context import Context
 from knnproof.kernel.rules import Proof, Rejected, Statement
 from knnproof.language import terms as t
-from knnproof.language.document import Hint, Parameter
+from knnproof.language.document import Hint, Parameter, hypotheses
 from knnproof.language.terms import Term
 from knnproof.search import shapes
 from knnproof.search.goals import Goal, Tactic, attempt, quick, solve
+from knnproof.search.hints import Obstacles
 from knnproof.search.hunt import Hunt, Witness
-from knnproof.search.lines import Obstacles, prove_line
+from knnproof.search.lines import prove_line
 from knnproof.search.strategy import new_search
 
 #: Each turn: the effort of the hunt, then the work allowed to the search and its caution. Turns that spread
@@ -121,19 +122,12 @@ class Question:
             uses = certificate.replay(self._bare).uses
         except (Rejected, OverflowError) as error:
             return self.verdict("undecided", reason=str(error))
-        numbers = named({variable: value.value for variable, value in witness.items() if value.op == "num"})
-        family = {str(variable): str(value) for variable, value in witness.items() if value.op != "num"}
-        return self.verdict("refuted", witness=numbers, family=family, certificate=certificate, uses=uses)
+        return self.verdict("refuted", certificate=certificate, uses=uses).at(witness)
 
     @cached_property
     def domain(self) -> Term:
-        """The conditions on the variables of a claim about numbers. An index only needs a length of 1 or more."""
-        lengths = [
-            t.rel(fact.args[1], ">=", 1)
-            for fact in self.standing
-            if fact.args[:1] and fact.args[0].op == "size"
-        ]
-        facts = [fact for fact in (*self.standing, *lengths) if shapes.is_scalar(fact)]
+        """The conditions on the variables of a claim about numbers."""
+        facts = filter(shapes.is_scalar, hypotheses(self.standing))
         return t.all_of(*shapes.linked(facts, t.all_of(self.claim, self.given)), self.given)
 
     @cached_property
@@ -167,19 +161,21 @@ class Question:
                     status == "refuted" and self._hunts[-1][1].costly
                 ):
                     if certificate := self.counterexample(attempted, self.claim, self.domain, witness, work):
-                        return self.verdict(attempted, witness=named(witness), certificate=certificate)
+                        return self.verdict(attempted, certificate=certificate).at(certificate.witness)
         return None
 
     def decide(self, turns: int, doubt_first: bool = True) -> Verdict:
-        """Take up to so many turns. Without `doubt_first`, the first hunt waits for the first search."""
+        """Take up to so many turns. Without `doubt_first`, each hunt comes after its search."""
         worth_more = True
-        for turn, (effort, work, self.search.caution) in enumerate(TURNS[:turns]):
-            if (turn or doubt_first) and (verdict := self.refutation(work / 2, effort)) is not None:
+        for effort, work, self.search.caution in TURNS[:turns]:
+            if doubt_first and (verdict := self.refutation(work / 2, effort)) is not None:
                 return verdict
             before = self.search.cut_short
             if worth_more and (verdict := self.proof(work)) is not None:
                 return verdict
             worth_more = self.search.cut_short != before
+            if not doubt_first and (verdict := self.refutation(work / 2, effort)) is not None:
+                return verdict
         return self.verdict("undecided", reason=self.left_over())
 
     def left_over(self) -> str:

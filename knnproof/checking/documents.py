@@ -1,9 +1,11 @@
-"""Checking derivation files: every line on its own, then the claims in the order in which they rest on each other."""
+"""Checking derivation files: every line on its own, then the claims in the order in which they rest."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from knnproof.checking import consistency
 from knnproof.checking.lines import Checked, Job, facts_of, model_for
@@ -12,7 +14,7 @@ from knnproof.checking.results import Claim, Report, Result, Step, worst
 from knnproof.checking.workers import run_all
 from knnproof.errors import InputError
 from knnproof.language import terms as t
-from knnproof.language.document import CHECKED, TRUSTED, Document, Entry, Line, closure
+from knnproof.language.document import CHECKED, TRUSTED, Document, Entry, Line, closure, hypotheses
 
 AUDITED = ("knn-rates", "mimicking", "probability")
 LINES_IN_A_JOB = 16
@@ -63,9 +65,10 @@ def _homes(documents: Iterable[Document]) -> dict[Entry, Document]:
 
 
 def _refuse_contradictions(document: Document) -> None:
+    for condition in filter(consistency.is_false, document.assumed):
+        raise condition.place.error(f"the hypothesis {condition.name} is false, so anything would follow")
     assumed = [fact for condition in document.assumed for fact in consistency.instances(condition)]
-    hypotheses, hints = [*document.standing, *assumed], facts_of(document)
-    if consistency.contradict(hypotheses, hints):
+    if consistency.contradict([*document.standing, *assumed], facts_of(document)):
         places = [
             part.place.line
             for part in document.parts
@@ -85,7 +88,7 @@ def check_documents(
     evidence: bool = True,
     checked: dict[Line, Checked] | None = None,
 ) -> Report:
-    """With `only`, just those claims and what they rest on. Lines in `checked` are done, and the rest join them."""
+    """With `only`, just those claims and what they rest on. `checked` holds and gains finished lines."""
     checked = {} if checked is None else checked
     homes = _homes(documents)
     shown = {
@@ -110,9 +113,8 @@ def check_documents(
         return model
 
     surveyed = list(dict.fromkeys([*documents, *(job.document for job in jobs)]))
-    answers = run_all(
-        [*(lambda d=d: survey(d) for d in surveyed), *(job.run for job in jobs)], parallel=len(jobs) > 2
-    )  # type: ignore[misc]
+    tasks: list[Callable[[], Any]] = [*(partial(survey, d) for d in surveyed), *(job.run for job in jobs)]
+    answers = run_all(tasks, parallel=len(jobs) > 2)
     models = dict(zip(surveyed, answers, strict=False))
     checked |= {
         line: found
@@ -168,11 +170,7 @@ def _grounds(
     entry: Entry, uses: Iterable[str], claims: dict[str, Claim], by_id: dict[str, Entry]
 ) -> list[str]:
     kinds = {"condition": "hypothesis", **dict.fromkeys(TRUSTED, "trusted")}
-    found = [
-        f"hypothesis: {fact}"
-        for fact in entry.standing
-        if not any(side.op in ("size", "source") for side in fact.args)
-    ]
+    found = [f"hypothesis: {fact}" for fact in hypotheses(entry.standing) if fact in entry.standing]
     for used in uses:
         found += (
             claims[used].rests_on if used in claims else [f"{kinds[by_id[used].role]}: {by_id[used].name}"]

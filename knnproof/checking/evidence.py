@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from typing import Any
 
+import sympy as sp
 from flint import ctx
 
 from knnproof.checking.concrete import World
@@ -26,17 +27,17 @@ from knnproof.search.numeric import simplest_between
 SYMPY_CALLS = 15_000
 CASES = 2
 MODEL_STEPS = 20_000
-#: A relative slack below this is rounding; a proved line further below 0 is put to the kernel as a counterexample.
+#: Less relative slack than this is rounding. A proved line that is further below 0 is put to the kernel.
 TOLERANCE = 1e-15
 
 
 def _symbolic(question: Question) -> tuple[str, str]:
-    claim, sp = question.claim, symbolic.sp
+    claim = question.claim
     if not symbolic.is_tame(claim):
         return "", "open"
     context = question.root.assume(question.given)
     positive = [v for v in shapes.variables(claim) if context.decide(t.rel(v, ">", 0))]
-    relation = symbolic.within(20 * SYMPY_CALLS, lambda: symbolic.to_sympy(claim, positive))
+    relation: Any = symbolic.within(20 * SYMPY_CALLS, lambda: symbolic.to_sympy(claim, positive))
 
     def agrees() -> bool:
         gap = sp.powsimp(sp.expand(relation.lhs - relation.rhs))

@@ -13,7 +13,7 @@ from knnproof.checking.results import Evidence, Verdict
 from knnproof.kernel.budget import limited
 from knnproof.kernel.context import Context
 from knnproof.language import terms as t
-from knnproof.language.document import Document, Entry, Hint, Line, closure
+from knnproof.language.document import Document, Entry, Hint, Line, closure, hypotheses, index_lengths
 from knnproof.language.terms import Term
 from knnproof.models.semantics.digits import evaluate
 from knnproof.models.semantics.sweep import Unsupported
@@ -67,7 +67,7 @@ class Job:
         for entry, line in self.lines:
             if entry.standing not in roots:
                 roots[entry.standing] = obligations.root_context(entry.standing)
-            if line is entry.lines[0] and entry.condition is not t.TRUE and shapes.is_scalar(entry.condition):
+            if line is entry.lines[0]:
                 self._refuse_empty_condition(entry)
             question = Question(
                 line.goal,
@@ -90,19 +90,30 @@ class Job:
         return found
 
     def _refuse_empty_condition(self, entry: Entry) -> None:
-        linked = shapes.linked([fact for fact in entry.standing if shapes.is_scalar(fact)], entry.condition)
-        if consistency.contradict([*linked, *t.conjuncts(entry.condition)]):
+        """A condition holds only at the present values of the sources, so only its other parts count."""
+        parts = [
+            part for part in t.conjuncts(entry.condition) if not any(v.op == "source" for v in part.free)
+        ]
+        parts = [part for part in parts if part.op in t.RELATIONS or shapes.is_scalar(part)]
+        if parts and consistency.contradict([*entry.standing, *parts], facts_of(self.document), parts):
             raise entry.place.error(f"the condition of {entry.name} contradicts itself or the hypotheses")
+
+    def _conditions(self, question: Question) -> list[Entry]:
+        """What a counterexample must meet: each hypothesis of the file, and what the line cites."""
+        behind = closure(*(hint.entry for hint in question.hints))
+        return [*self.document.assumed, *(entry for entry in behind if entry.role == "cite")]
 
     def _is_free(self, question: Question) -> bool:
         """Whether any values of a claim's variables that meet the plain conditions also meet the rest."""
+        rest = [fact for fact in hypotheses(question.standing) if not shapes.is_scalar(fact)]
+        rest += [t.all_of(entry.condition, entry.body) for entry in self._conditions(question)]
+        if rest:  # Indices and the library's symbols depend on some variables without showing it.
+            rest += [
+                *index_lengths(question.standing).values(),
+                *(v for v in self.document.meaning.values if isinstance(v, Term)),
+            ]
         variables = set(shapes.variables(question.claim, question.domain))
-        hypotheses = [fact for fact in question.standing if not shapes.is_scalar(fact)]
-        hypotheses = [
-            fact for fact in hypotheses if not any(side.op in ("size", "source") for side in fact.args)
-        ]
-        hypotheses += [t.all_of(c.condition, c.body) for c in self.document.assumed]
-        return question.is_scalar and all(variables.isdisjoint(fact.free) for fact in hypotheses)
+        return question.is_scalar and all(variables.isdisjoint(fact.free) for fact in rest)
 
     def _decided(self, question: Question, doubted: bool) -> tuple[Verdict, tuple[Term, str] | None]:
         if doubted and not self._is_free(question) and (found := self._in_a_model(question)):
@@ -125,9 +136,8 @@ class Job:
         return found or (question.verdict("undecided", reason=reason), None)
 
     def _in_a_model(self, question: Question) -> tuple[Verdict, tuple[Term, str]] | None:
-        """A counterexample must meet every hypothesis of the file, whether the line uses it or not."""
         claim, document = question.claim, self.document
-        for world in _worlds(document).meeting(document.standing, document.assumed, claim, 3):
+        for world in _worlds(document).meeting(document.standing, self._conditions(question), claim, 3):
             try:
                 for case in world.cases(claim, question.given, 12):
                     numbers = case.reduced(claim)

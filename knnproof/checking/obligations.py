@@ -13,7 +13,6 @@ from knnproof.language import terms as t
 from knnproof.language.document import TRUSTED, Entry
 from knnproof.language.terms import Term
 
-
 #: Certificates nest as deeply as the proofs that they record.
 RECURSION_LIMIT = 20_000
 
@@ -46,6 +45,8 @@ def for_status(status: str, given: Term, claim: Term, witness: Mapping[Term, Ter
         raise Rejected("a witness gives each free variable a rational")
     if not all(v.op == "var" or (v.op == "int" and t.is_integer(value)) for v, value in witness.items()):
         raise Rejected("a witness gives each integer variable an integer")
+    if any(t.kind(value) != "real" or t.is_infinite(value) for value in witness.values()):
+        raise Rejected("a witness gives each variable a real number")
     if status != "refuted":
         failure = t.negation(defined(claim, True))
     elif (opposite := _at_witness(t.negation(claim), witness)) is t.negation(claim):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
 
@@ -26,7 +26,7 @@ class Verdict:
 
     `proved`, `refuted` and `undefined` each carry a certificate that the kernel has replayed. The `witness`
     gives the variables' values; for a line about probabilities they are those of the `model`, and `draws`
-    gives the values of its sources. Against "there is a constant", `family` gives a witness for each constant.
+    gives the values of its sources. Against "there is a constant", `family` gives a witness for each.
     For `undecided`, `reason` says what was left over.
     """
 
@@ -44,6 +44,12 @@ class Verdict:
     @property
     def conditions(self) -> list[str]:
         return list(map(str, t.conjuncts(self.given)))
+
+    def at(self, witness: Mapping[Term, Term]) -> Verdict:
+        """This verdict with a certificate's witness, as numbers and as a family."""
+        numbers = {str(variable): value.value for variable, value in witness.items() if value.op == "num"}
+        family = {str(variable): str(value) for variable, value in witness.items() if value.op != "num"}
+        return replace(self, witness=dict(sorted(numbers.items())), family=family)
 
     def __bool__(self) -> bool:
         return self.status == "proved"
@@ -72,7 +78,7 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Reading:
-    """How a line of LaTeX was read. One that is not `checked` may have no `formula`, or two `alternatives`."""
+    """How a line of LaTeX was read. One that is not `checked` has no `formula`, or `alternatives`."""
 
     formula: str
     hypotheses: tuple[str, ...] = ()
@@ -130,7 +136,7 @@ class Claim:
 
 @dataclass(frozen=True)
 class Result:
-    """One file. `about` names the claims that its status is that of; `model` one that meets its hypotheses."""
+    """One file. `about` names the claims that give it its status; `model` meets its hypotheses."""
 
     id: str
     path: str

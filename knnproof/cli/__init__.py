@@ -13,7 +13,7 @@ from knnproof.errors import InputError
 
 COMMANDS: dict[str, str] = {
     "audit": "check both papers, line by line",
-    "check": "check derivation files",
+    "check": "check derivation files, or the displays of a .tex file",
     "prove": "decide one inequality, with no hints",
     "replay": "check saved certificates again, without the search",
     "mimic": "Build a training set on which any 1-NN rule imitates a given classifier.",

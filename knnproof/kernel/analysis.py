@@ -93,8 +93,15 @@ def defined(term: Term, necessary: bool = False) -> Term:
         return all_of(*(implies(all_of(*before[:n]), defined(arg, necessary)) for n, arg in enumerate(args)))
     if op == "forall":
         return t.forall(args[0], defined(args[1], necessary))
-    if op in t.PREDICATES - {"integer"}:
+    if op in t.PREDICATES - {"integer"} and (necessary or op == "tends"):
         return TRUE
+    if op in ("finite", "diverges"):
+        return all_of(
+            *(part for part in t.conjuncts(defined(args[0])) if part is not call("finite", args[0]))
+        )
+    if op in ("bounded", "independent"):
+        sources, body = t.opened(args[0])
+        return t.for_all(sources, defined(body))
     if op not in t.BINDERS:
         return all_of(*(defined(arg, necessary) for arg in args), _domain(term))
     ends = [end for end in args[2:] if not t.is_infinite(end)]

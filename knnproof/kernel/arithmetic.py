@@ -134,7 +134,7 @@ class Question:
         whole = self.method == "integer" and exponent == 1 and t.is_integer(atom) and atom.op != "add"
         self._lines.append(f"(declare-const {name} {'Int' if whole else 'Real'})")
         name = f"(to_real {name})" if whole else name
-        p = {((atom, exponent),): po.ONE[()]}
+        p: Poly = {((atom, exponent),): po.ONE[()]}
         if relation := t.RELATION_OF.get(self.context.monomial_sign(((atom, exponent),))):
             self._assertions.append([_COMPARISONS.get(relation, relation), name, "0.0"])
         if atom.op not in ("var", "int", "add", "abs") and not (atom.op == "num" and exponent == 1):

@@ -8,6 +8,7 @@ those of polynomials.
 
 from __future__ import annotations
 
+from contextlib import suppress
 from fractions import Fraction
 from math import ceil, factorial, floor
 from typing import TYPE_CHECKING
@@ -76,7 +77,7 @@ class Normaliser:
             spend(2)
             try:
                 found = self._normal(term)
-            except po.TooLarge:
+            except (po.TooLarge, t.CaptureError):
                 found = po.atom(Term("mul", (term,), OPAQUE))
             if doubts == self._doubts:
                 self._final[term] = found
@@ -186,10 +187,8 @@ class Normaliser:
             argument, exponent = po.to_term({monomial: fmpq(1)}), po.fraction(coefficient)
             factor = po.product([(call("exp", argument), exponent)])
             if argument.op == "log" and argument.value != OPAQUE:
-                try:
+                with suppress(po.TooLarge):
                     factor = po.product([(argument.args[0], exponent)])
-                except po.TooLarge:
-                    pass
             result = po.times(result, factor)
         return result
 

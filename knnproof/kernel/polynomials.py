@@ -249,7 +249,7 @@ def divided_out(p: Poly) -> Poly:
             divisor, exponents = of_term(base), dict(monomial)
             lead = leading(divisor)
             if all(e.denominator == 1 and exponents.get(b, 0) >= e for b, e in lead):
-                # Subtract c * (monomial/lead) * divisor in its multiplied-out form and add it in its cancelled one.
+                # Add (monomial/lead) * divisor cancelled, and subtract it multiplied out.
                 rest = tuple((b, e - dict(lead).get(b, 0)) for b, e in monomial)
                 nothing = minus(product((*rest, (base, 1))), times(product(rest), divisor))
                 p = total([p, scaled(nothing, p[monomial] / divisor[lead])])

@@ -20,7 +20,7 @@ Each of the others yields a true formula. That must be the goal, or `premise => 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import InitVar, dataclass, replace
 from functools import lru_cache
 
 from flint import ctx
@@ -68,10 +68,10 @@ class Theorem:
 
     statement: Statement
     uses: frozenset[str]
-    seal: object = field(repr=False, compare=False)
+    seal: InitVar[object]
 
-    def __post_init__(self) -> None:
-        _require(self.seal is _SEAL, "only certify makes theorems")
+    def __post_init__(self, seal: object) -> None:
+        _require(seal is _SEAL, "only certify makes theorems")
 
 
 _SEAL = object()

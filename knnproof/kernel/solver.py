@@ -100,7 +100,7 @@ def _answered(question: str, effort: int) -> tuple[tuple[str, ...], int]:
 
 
 def ask(question: str, effort: int) -> list[str]:
-    """The lines of z3's answer, within `effort` of its resource units. None at all if it had to be stopped."""
+    """The lines of z3's answer, within `effort` of its resource units. There are none if it was stopped."""
     try:
         lines, used = _answered(question, effort)
     except OSError:

@@ -27,7 +27,7 @@ class Segment:
 
 @dataclass
 class Written:
-    """One statement: its keyword, the rest of its head, and the links of its chain or the rows of its model."""
+    """One statement: its keyword, the rest of its head, and the rows of its chain or model."""
 
     keyword: str
     head: Segment

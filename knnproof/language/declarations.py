@@ -6,8 +6,8 @@ from fractions import Fraction
 
 from knnproof.language import terms as t
 from knnproof.language.blocks import Segment
-from knnproof.language.document import Law, Parameter
-from knnproof.language.parser import KEYWORDS, SORTS, Average, Parser, Scope
+from knnproof.language.document import Law, Parameter, index_facts
+from knnproof.language.parser import KEYWORDS, NOT_RANDOM, SORTS, Average, Parser, Scope
 from knnproof.language.terms import Source, Symbol, Term
 from knnproof.language.tokens import Token
 
@@ -121,11 +121,7 @@ def source(parser: Parser, is_index: bool) -> Term:
     declare(parser.scope, token, term)
     if operator:
         declare(parser.scope, operator, Average(term))
-    return (
-        t.all_of(t.rel(Term("size", (), term), "==", size), t.rel(1, "<=", term), t.rel(term, "<=", size))
-        if is_index
-        else t.TRUE
-    )
+    return t.all_of(*index_facts(term, size)) if is_index else t.TRUE
 
 
 def parameters(parser: Parser, variables_only: bool = False) -> tuple[Parameter, ...]:
@@ -164,6 +160,10 @@ def definition(parser: Parser) -> tuple[Token, Term]:
     parser.expect("==")
     at, body = parser.peek(), parser.anything()
     parser.scope = outer
+    marked = {
+        v: Term(v.op, (), v.name.partition("#")[0] + NOT_RANDOM) for v in variables if v in parser.averaged
+    }
+    variables, body = [marked.get(v, v) for v in variables], t.substitute(body, marked)
     return token, t.function(variables, parser.checked(body, t.kind(body), at))
 
 

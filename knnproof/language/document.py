@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from knnproof.language.parser import Scope
-from knnproof.language.terms import TRUE, Symbol, Term
+from knnproof.language.terms import TRUE, Symbol, Term, rel
 from knnproof.language.tokens import Place
 
 Parameter: TypeAlias = Term | Symbol
@@ -27,7 +27,7 @@ class Hint:
 
 @dataclass(frozen=True, eq=False)
 class Line:
-    """One link of a chain. A `printed` one is a paper's version of the line above, which should be refuted."""
+    """One link of a chain. A `printed` one is a paper's version of the line above, to be refuted."""
 
     place: Place
     text: str
@@ -86,7 +86,7 @@ class Model:
 
 @dataclass(eq=False)
 class Document:
-    """`entries` are the file's own; `visible` are all that its lines may name, with those of the files in `uses`.
+    """`entries` are the file's own; `visible` adds those of the files in `uses`.
 
     `parts` holds the file in order: its prose as Markdown, its declarations as `Declared`, and its entries.
     """
@@ -116,6 +116,26 @@ class Declared:
 
     place: Place
     text: str
+
+
+def index_lengths(standing: Iterable[Term]) -> dict[Term, Term]:
+    """The length that each index was declared with."""
+    sizes = [fact.args for fact in standing if fact.op == "==" and fact.args[0].op == "size"]
+    return {size.value: length for size, length in reversed(sizes)}
+
+
+def hypotheses(standing: Sequence[Term]) -> list[Term]:
+    """The standing facts, with the declaration of each index put as its length being 1 or more."""
+    lengths = index_lengths(standing)
+    declared = {fact for index, length in lengths.items() for fact in index_facts(index, length)}
+    return [
+        *(fact for fact in standing if fact not in declared),
+        *(rel(m, ">=", 1) for m in lengths.values()),
+    ]
+
+
+def index_facts(index: Term, length: Term) -> list[Term]:
+    return [rel(Term("size", (), index), "==", length), rel(1, "<=", index), rel(index, "<=", length)]
 
 
 def closure(*entries: Entry) -> list[Entry]:

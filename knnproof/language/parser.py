@@ -22,6 +22,8 @@ MAX_SIZE = 50_000
 CONSTANTS = {"e": t.call("exp", 1), "pi": t.PI, "oo": t.INFINITY}
 KEYWORDS = frozenset({"and", "or", "not", "if", "by", "given", "with", "in", "on", "as"})
 SORTS = {"real": "var", "integer": "int", "point": "point"}
+#: Ends the name of a definition's parameter that may not be random. It does not show when printed.
+NOT_RANDOM = "#00"
 _ALIASES = {"ln": "log", "arctan": "atan", "ceiling": "ceil"}
 _BRACKETS = {"|": ("|", "abs"), "⌊": ("⌋", "floor"), "⌈": ("⌉", "ceil"), "[": ("]", "ind")}
 #: The argument kinds of the predicates that speak about functions. Only trusted statements may use them.
@@ -90,6 +92,8 @@ class Parser:
     def __init__(self, text: str, scope: Scope, start: Place) -> None:
         self.text, self.scope, self.tokens = text, scope, tokenize(text, start)
         self.position = self.nesting = 0
+        #: Variables that stand under an E or a P, which averages over no source for their sake.
+        self.averaged: set[Term] = set()
 
     def peek(self, ahead: int = 0) -> Token:
         return self.tokens[min(self.position + ahead, len(self.tokens) - 1)]
@@ -300,9 +304,7 @@ class Parser:
         elif isinstance(meaning, Symbol):
             term = meaning(*self._arguments(meaning.takes, token))
         elif isinstance(meaning, Term) and meaning.op == "lambda":
-            variables, body = t.opened(meaning)
-            kinds = ["integer" if v.op == "int" else t.kind(v) for v in variables]
-            term = t.substitute(body, dict(zip(variables, self._arguments(kinds, token), strict=True)))
+            term = self._expanded(meaning, token)
         elif name in t.FUNCTIONS:
             term = self._applied(name, self.several(lambda: self.of_kind("real")), token)
         elif name in ("E", "P") and self.scope.random_sources():
@@ -323,6 +325,17 @@ class Parser:
             )
         self.expect(")")
         return term
+
+    def _expanded(self, definition: Term, token: Token) -> Term:
+        variables, body = t.opened(definition)
+        kinds = ["integer" if variable.op == "int" else t.kind(variable) for variable in variables]
+        values = dict(zip(variables, self._arguments(kinds, token), strict=True))
+        for variable, value in values.items():
+            if variable.name.endswith(NOT_RANDOM):
+                self.averaged |= value.free
+                for source in value.free.intersection(self.scope.random_sources()):
+                    raise t.CaptureError(f"{variable} stands under E or P, so it may not depend on {source}")
+        return t.substitute(body, values)
 
     def _arguments(self, kinds: Iterable[str], token: Token) -> list[Term]:
         given, wanted = self.several(lambda: (self.peek(), self.anything())), list(kinds)
@@ -351,6 +364,7 @@ class Parser:
     def _expectation(self, token: Token) -> Term:
         body = self._applied("ind", [self.anything()], token) if token.text == "P" else self.of_kind("real")
         fixed = self.several(self.source) if self.accept("given") else []
+        self.averaged |= body.free
         for source in reversed(self.scope.random_sources()):
             if source in body.free and source not in fixed:
                 body = t.call("mean", source, body)
@@ -394,11 +408,13 @@ class Parser:
             with self.binding({variable.name.partition("#")[0]: variable for variable in variables}):
                 body = self.of_kind("formula")
             if name == "forall":
-                return t.for_all(variables, body)
+                return reduce(lambda inner, bound: Term("forall", (bound, inner)), reversed(variables), body)
             if all(variable.op == "source" and t.is_integer(variable) for variable in variables):
                 for index in variables:  # Said with a mean, this can be an event.
                     body = t.rel(t.call("mean", index, self._applied("ind", [body], token)), ">", 0)
                 return body
+            if any(variable.op == "source" for variable in variables):
+                raise token.place.error("exists takes indices, or numbers and points")
             return t.call("not", t.for_all(variables, t.call("not", body)))
         if name == "size":
             return Term("size", (), self.source())

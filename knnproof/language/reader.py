@@ -54,6 +54,23 @@ def _has_a_name(text: str) -> bool:
     return bool(colon) and before.count("(") == before.count(")")
 
 
+def _tied_to(growing: set[Term], facts: list[Term]) -> set[Term]:
+    """The variables that grow, and those that a fact might force to grow with them.
+
+    A fact does not if it only bounds a growing variable from below, or defines one by another."""
+
+    def harmless(fact: Term) -> bool:
+        sides = fact.args[:: -1 if fact.op in ("<", "<=") else 1]
+        if fact.op not in RELATIONS or sides[0] not in growing:
+            return False
+        return fact.op != "==" or not (growing - {sides[0]}).isdisjoint(sides[1].free)
+
+    tied, links = set(growing), [fact.free for fact in facts if not harmless(fact)]
+    while more := [link for link in links if link & tied and not link <= tied]:
+        tied.update(*more)
+    return tied
+
+
 def _composed(first: str, second: str, place: Place) -> str:
     a, b = RELATIONS[first], RELATIONS[second]
     if {-1, 1} <= a | b:
@@ -81,7 +98,10 @@ class _Reader:
         document.models = document.models | {
             n: m for n, m in other.models.items() if n not in document.models
         }
-        document.meaning = other.meaning if other.meaning.values else document.meaning
+        ours, theirs = document.meaning, other.meaning
+        document.meaning = replace(
+            ours, laws={**ours.laws, **theirs.laws}, values={**ours.values, **theirs.values}
+        )
 
     def read(self, written: Written) -> None:
         document, keyword, head = self.document, written.keyword, written.head
@@ -296,7 +316,7 @@ class _Reader:
             before, text = sides[-2 if printed else -1]
             text = f"{text} {parser.since(first)}"
             if _CONSTANT in right.free:
-                link, right = self._order(parser, link, right)
+                right = self._order(parser, link, right, entry.condition)
             lines.append(Line(row.place, text, t.rel(before, link, right), self._hints(parser), printed))
             if not printed:
                 relation = _composed(relation, link, row.place)
@@ -304,20 +324,18 @@ class _Reader:
         body = t.rel(start, relation, sides[-1][0]) if len(sides) > 1 else entry.body
         return replace(entry, body=body, lines=tuple(lines))
 
-    def _order(self, parser: Parser, link: str, right: Term) -> tuple[str, Term]:
+    def _order(self, parser: Parser, link: str, right: Term, condition: Term) -> Term:
         """`O(r) with K` is `K*r`, for a constant K."""
-        if not self.document.asymptotic or link not in ("==", "<=") or not parser.accept("with"):
-            cause = "write `= O(rate) with constant`, after `asymptotic` has named the variables that grow"
+        growing = self.document.asymptotic
+        if not growing or link != "<=" or not parser.accept("with"):
+            cause = "write `<= O(rate) with constant`, after `asymptotic` has named the variables that grow"
             raise parser.peek().place.error(cause)
         at, constant = parser.peek(), parser.of_kind("real")
+        tied = _tied_to(growing, [*self.document.standing, *t.conjuncts(condition)])
         for part in t.subterms(constant):
-            if (
-                part in self.document.asymptotic
-                or part.op in ("apply", "source", "size")
-                or part is _CONSTANT
-            ):
-                raise at.place.error(f"the constant of O() may not depend on {part}")
-        return "<=", t.substitute(right, {_CONSTANT: constant})
+            if part in tied or part.op in ("apply", "source", "size") or part is _CONSTANT:
+                raise at.place.error(f"the constant of O() may not depend on {part}, which may grow")
+        return t.substitute(right, {_CONSTANT: constant})
 
     def _model(self, written: Written) -> None:
         document = self.document

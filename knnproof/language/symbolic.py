@@ -18,9 +18,24 @@ from knnproof.language.terms import Term
 
 _FUNCTIONS: dict[str, Any] = {
     **{name: getattr(sp, name) for name in t.FUNCTIONS if name not in ("Gamma", "abs", "min", "max", "ceil")},
-    **{"Gamma": sp.gamma, "abs": sp.Abs, "min": sp.Min, "max": sp.Max, "ceil": sp.ceiling},
-    **{"add": sp.Add, "mul": sp.Mul, "pow": sp.Pow, "and": sp.And, "or": sp.Or, "not": sp.Not},
-    **{"<": sp.Lt, "<=": sp.Le, "==": sp.Eq, "!=": sp.Ne, ">=": sp.Ge, ">": sp.Gt, "implies": sp.Implies},
+    "Gamma": sp.gamma,
+    "abs": sp.Abs,
+    "min": sp.Min,
+    "max": sp.Max,
+    "ceil": sp.ceiling,
+    "add": sp.Add,
+    "mul": sp.Mul,
+    "pow": sp.Pow,
+    "and": sp.And,
+    "or": sp.Or,
+    "not": sp.Not,
+    "<": sp.Lt,
+    "<=": sp.Le,
+    "==": sp.Eq,
+    "!=": sp.Ne,
+    ">=": sp.Ge,
+    ">": sp.Gt,
+    "implies": sp.Implies,
 }
 _OPS = {function: op for op, function in _FUNCTIONS.items()}
 _CONSTANTS = {

@@ -28,7 +28,7 @@ def _use(proof: Proof, goal: Term) -> str:
         ) + " at infinity" * name.endswith("infinity")
         return f"{_at(values[0], variable)} {trend} in {variable}, so it is at least {end}"
     if name == "concave":
-        return f"{_at(values[0], values[4])} is concave in {values[4]}, so it is least at {values[2]} or at {values[3]}"
+        return f"{_at(values[0], values[4])} is concave in {values[4]}, so it is least at an end"
     if name == "change_of_variable":
         return f"put {values[2].args[0]} = {values[3]}, so that {values[4]} = {values[2].args[1]}"
     if name == "induction":

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import TypeAlias
 
 from knnproof.language import terms as t
+from knnproof.language.document import index_lengths
 from knnproof.language.terms import Term
 from knnproof.render.boxes import LETTERS, SPACE, Box, built, fenced, row
 
@@ -75,9 +76,7 @@ class Typesetter:
 
     def __init__(self, standing: Iterable[Term] = (), in_script: bool = False) -> None:
         self._standing, self._in_script = tuple(standing), in_script
-        self._lengths = {
-            f.args[0].value: f.args[1] for f in self._standing if f.args[:1] and f.args[0].op == "size"
-        }
+        self._lengths = index_lengths(self._standing)
 
     def __call__(self, term: Term) -> Box:
         return self._laid(term)[0]

@@ -90,7 +90,7 @@ def test_a_chain_keeps_its_own_names_and_its_order_constant(tmp_path):
     document = load(
         tmp_path,
         "use knn\nlet a = abs(D(x))\nlet G(s) = mu([a <= s])\nlet K = 3\n"
-        "claim c(s) if s > 0: G(s)\n <= P(Dnk > a given features)\n = O(1/k) with K",
+        "claim c(s) if s > 0: G(s)\n <= P(Dnk > a given features)\n <= O(1/k) with K",
     )
     wording, typeset = Notation(document).wording(document.entries[0]), Typesetter(document.standing)
     assert [latex(typeset(term)) for term in wording.terms()] == [

@@ -92,7 +92,7 @@ class Interpretation:
                 raise Unsupported(f"{term.name} has no draw {position}")
             return coordinates[position - 1]
         if op in t.VARIABLES or op == "size":
-            return self.value(self._given(term), {})
+            return self._own(self.value(self._given(term), {}))
         return self._operation(term, [self.value(arg, values) for arg in term.args])
 
     def _given(self, name: Any) -> Term:
@@ -104,6 +104,13 @@ class Interpretation:
         if found is None:
             raise Unsupported(f"the model gives no value to {name.name}")
         return found
+
+    def _own(self, value: Value) -> Value:
+        """A model must give each symbol a value; where its formula may have none, it says nothing."""
+        doubtful = isinstance(value, Term) and not _is_total(value)
+        if doubtful and (value.free or not self.decide(t.rel(value, "==", value))):
+            raise Unsupported(f"{value} may have no value")
+        return value
 
     def whole(self, term: Term, values: Values) -> int:
         value = self.value(term, values)
@@ -166,7 +173,11 @@ class Interpretation:
         )
         if key not in memo:
             if term.op == "apply":
-                memo[key] = (self.truth if t.kind(term) == "formula" else self.value)(body, values)
+                memo[key] = (
+                    self.truth(body, values)
+                    if t.kind(term) == "formula"
+                    else self._own(self.value(body, values))
+                )
             else:
                 memo[key] = getattr(self, f"_{term.op}")(term, values)
         return memo[key]
@@ -281,17 +292,22 @@ class Interpretation:
             return bool(self._remembered(formula, values))
         if op == "forall":
             return self._always(args[0], args[1], values)
-        if op == "integer" and not isinstance(value := self.value(args[0], values), Term):
-            if isinstance(value, fmpq) or not self.sweeps.cells[level_of(value)].null_sets_matter:
-                return isinstance(value, fmpq) and value.q == 1
+        if op == "integer":
+            return self._is_whole(self.value(args[0], values))
         if op == "finite" and not isinstance(self.value(args[0], values), Term):
             return True
-        if op == "bounded":
-            sources, body = t.opened(args[0])
-            return self.truth(t.call("finite", _means(sources, body)), values) or True
+        if op == "bounded":  # A piecewise polynomial of finitely many draws is.
+            return self.truth(t.call("finite", _means(*t.opened(args[0]))), values)
         if op == "independent":
             return self._independent(formula, values)
         raise Unsupported(f"cannot tell whether {formula}")
+
+    def _is_whole(self, value: Value) -> bool:
+        if isinstance(value, fmpq):
+            return bool(value.q == 1)
+        if isinstance(value, Term) or any(cell.null_sets_matter for cell in self.sweeps.cells):
+            raise Unsupported("cannot tell whether a value that varies is an integer")
+        return False  # Almost everywhere.
 
     def _independent(self, formula: Term, values: Values) -> bool:
         """Whether the joint distribution function of the terms is the product of their own."""
@@ -304,9 +320,7 @@ class Interpretation:
         claim = t.rel(
             _means([source], t.mul(*events)), "==", t.mul(*(_means([source], event) for event in events))
         )
-        for level in levels:
-            claim = t.forall(level, claim)
-        return self.truth(claim, values)
+        return self.truth(t.for_all(levels, claim), values)
 
     def _always(self, variable: Term, body: Term, values: Values) -> bool:
         def on_range(low: Exact, high: Exact | None, holds: Callable[[Exact], bool]) -> bool:
@@ -318,12 +332,11 @@ class Interpretation:
         if variable.op == "int":
             raise Unsupported("a statement about all integers")
         if variable.op != "source":
-            return all(
-                on_range(
-                    _ZERO, None, lambda place, way=way: self.truth(body, {**values, variable: place * way})
-                )
-                for way in (1, -1)
-            )  # type: ignore[misc]
+
+            def at(place: Exact) -> bool:
+                return self.truth(body, {**values, variable: place})
+
+            return on_range(_ZERO, None, at) and on_range(_ZERO, None, lambda place: at(-place))
         draws, atoms, interval = self.law(variable)
 
         def given(drawn: tuple[Exact, ...]) -> bool:
