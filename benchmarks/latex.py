@@ -1,4 +1,4 @@
-"""Time reading and checking a generated .tex file: python tests/language/latex/timing.py [DISPLAYS]..."""
+"""Time reading and checking a generated .tex file: python benchmarks/latex.py [DISPLAYS]..."""
 
 from __future__ import annotations
 
