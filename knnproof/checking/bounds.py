@@ -1,4 +1,4 @@
-"""Values of proved bounds.
+"""Values of bounds.
 
 The term that is evaluated is the right side of the statement which the kernel accepted. It is enclosed in
 interval arithmetic and rounded up, so the number is itself a bound.
@@ -12,6 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from typing import ClassVar
 
 from flint import arb, ctx
 
@@ -33,13 +34,29 @@ MOMENTS: dict[str, Callable[[Fraction], Fraction]] = {"sigma2": lambda D: 1 - D*
 
 @dataclass(frozen=True)
 class Bound:
-    """A proved `left <= right`, for parameters that meet `conditions` and models that meet `hypotheses`."""
+    """`left <= right`, for parameters that meet `conditions` and models that meet `hypotheses`.
+
+    It is proved unless `cited` names steps of its derivation that no machine has checked.
+    """
 
     id: str
     left: Term
     right: Term
     conditions: tuple[Term, ...]
     hypotheses: tuple[str, ...]
+    cited: tuple[str, ...] = ()
+
+    #: A search for k or n stops where the bound, or n, changes by a smaller share than this.
+    resolution: ClassVar[float] = 0
+
+    @property
+    def status(self) -> str:
+        return "cited" if self.cited else "proved"
+
+    @property
+    def claimed(self) -> str:
+        """The verb in a message about the range of its parameters."""
+        return "stated" if self.cited else "proved"
 
     @cached_property
     def variables(self) -> dict[str, Term]:
@@ -82,12 +99,22 @@ class Bound:
             if not 0 <= values.get(name, 0) <= 1:
                 raise InputError(f"{name} must be between 0 and 1")
         if (condition := self.unmet(values)) is not None:
-            raise InputError(f"{self.id} is proved only for {condition}")
-        upper = enclose(self.right, self._known(values), unknown_shares=self.moments)[1]
+            raise InputError(f"{self.id} is {self.claimed} only for {condition}")
+        upper = self._upper(values)
         if not upper.is_finite():
             raise InputError(f"the right side of {self.id} has no finite value here: {self.right}")
         nearest = float(upper)
         return nearest if math.isinf(nearest) or arb(nearest) >= upper else math.nextafter(nearest, math.inf)
+
+    def least_at(self, values: Values) -> int:
+        """The k at which the bound is least, for the n among the values."""
+        return least_argument(lambda k: self.value_if_met({**values, "k": k}), int(values["n"]), 48, 1e-15)
+
+    def value_if_met(self, values: Values) -> float:
+        return math.inf if self.unmet(values) is not None else self.value(values)
+
+    def _upper(self, values: Values) -> arb:
+        return enclose(self.right, self._known(values), unknown_shares=self.moments)[1]
 
     def _known(self, values: Values) -> dict[Term, Fraction]:
         names = {variable: name for name, variable in self.variables.items()} | self.moments
@@ -108,28 +135,24 @@ def enclose(term: Term, known: Mapping[Term, Fraction], unknown_shares: Iterable
 
 
 def best_k(bound: Bound, values: Values) -> int:
-    """The k at which the bound is least: all are tried for a small n, and otherwise a grid that closes in."""
     if "n" not in values or values["n"].denominator != 1 or not 1 <= values["n"] <= MAX_N:
         raise InputError(f"give k, or an integer n from 1 to {MAX_N:.0e} to find the best k for")
-    k, _ = _best_k(bound, values)
-    return k
+    return bound.least_at(values)
 
 
-def _best_k(bound: Bound, values: Values) -> tuple[int, float]:
+def least_argument(size: Callable[[int], float], n: int, points: int, flatness: float) -> int:
+    """Where in 1 to n the size is least: all are tried for a small n, and otherwise a grid closes in."""
     seen: dict[int, float] = {}
-    n = int(values["n"])
-    grid = sorted({1, n, max(1, n - 1), *(min(n, round(n ** (i / 48))) for i in range(48))})
+    grid = sorted({1, n, max(1, n - 1), *(min(n, round(n ** (i / points))) for i in range(points))})
     while grid:
-        for k in grid:
-            trial = {**values, "k": k}
-            seen[k] = math.inf if bound.unmet(trial) is not None else bound.value(trial)
+        seen |= {k: size(k) for k in grid}
         tried = sorted(seen)
         at = min(range(len(tried)), key=lambda i: seen[tried[i]])
         low, high = (1, n) if n <= 256 else (tried[max(at - 1, 0)], tried[min(at + 1, len(tried) - 1)])
         step = 1 if n <= 256 else max(1, (high - low) // 6)
-        flat = n > 256 and max(seen[low], seen[high]) <= seen[tried[at]] * (1 + 1e-15)
+        flat = n > 256 and max(seen[low], seen[high]) <= seen[tried[at]] * (1 + flatness)
         grid = [] if flat else [k for k in range(low, high + 1, step) if k not in seen]
-    return tried[at], seen[tried[at]]
+    return tried[at]
 
 
 def least_n(bound: Bound, values: Values, target: Fraction) -> tuple[int, int]:
@@ -142,9 +165,8 @@ def least_n(bound: Bound, values: Values, target: Fraction) -> tuple[int, int]:
 
     def attempt(n: int) -> tuple[int, float]:
         trial = {**values, "n": n}
-        if "k" not in values:
-            return _best_k(bound, trial)
-        return int(values["k"]), math.inf if bound.unmet(trial) is not None else bound.value(trial)
+        k = int(values["k"]) if "k" in values else bound.least_at(trial)
+        return k, bound.value_if_met({"k": k, **trial})
 
     low, high = 0, 2
     while (found := attempt(high))[1] > target:
@@ -154,7 +176,7 @@ def least_n(bound: Bound, values: Values, target: Fraction) -> tuple[int, int]:
             )  # If a condition is the obstacle, this names it.
             raise InputError(f"{bound.id} is still {found[1]:.4g} at n = {MAX_N:.0e}, above the target")
         low, high = high, min(high * 256, MAX_N)
-    while high - low > 1:
+    while high - low > max(1, high * bound.resolution):
         middle = math.isqrt(low * high) if high > 4 * low > 0 else (low + high) // 2
         if (trial := attempt(middle))[1] <= target:
             high, found = middle, trial

@@ -1,4 +1,4 @@
-"""A model's true risks beside the proved bounds whose hypotheses it meets."""
+"""A model's true risks beside the bounds whose hypotheses it meets."""
 
 from __future__ import annotations
 
@@ -20,11 +20,15 @@ QUANTITIES = ("excess", "l2", "I", "J")
 
 @dataclass(frozen=True)
 class Quoted:
-    """A bound's value. It is `vacuous` if every rule meets it. A truth lost in its error gives no ratio."""
+    """A bound's value. It is `vacuous` if every rule meets it. A truth lost in its error gives no ratio.
+
+    Its `status` is `proved`, or `cited` if a step of its derivation is not machine-checked.
+    """
 
     value: float
     ratio: float | None
     vacuous: bool
+    status: str
 
 
 @dataclass(frozen=True)
@@ -91,7 +95,9 @@ def compare(model: BaseModel, cells: Sequence[Cell], findings: Mapping[str, Find
                 size = bound.value(values)
                 ratio = size / float(value) if bare.resolved else math.inf
                 vacuous = size >= trivial_bound(quantity, moments)
-                quoted[bound.id] = Quoted(size, ratio if math.isfinite(ratio) else None, vacuous)
+                quoted[bound.id] = Quoted(
+                    size, ratio if math.isfinite(ratio) else None, vacuous, bound.status
+                )
         return Truth(value, bare.error, quoted)
 
     rows = tuple(

@@ -2,12 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
 from knnproof.checking.bounds import Bound
-from knnproof.checking.loading import SHIPPED, Loader
+from knnproof.checking.loading import SHIPPED
+from knnproof.checking.numerical_bound import NUMERICAL, STAIRS, NumericalBound
+from knnproof.checking.statements import (
+    CheckedStatement,
+    checked_statements,
+    proved_statement,
+    shipped_document,
+)
 from knnproof.errors import InputError
 from knnproof.models import findings as found
 from knnproof.models.findings import EVIDENCE, Evidence, Finding
@@ -15,10 +22,11 @@ from knnproof.models.model import BaseModel
 
 PARAMETERS = ("n", "k", "d", "alpha", "c_star", "C_star", "C_bar", "c_min", "delta")
 
-#: What each result bounds. One whose derivation is not shipped is passed over.
+#: What each result bounds.
 RESULTS = {
     "knn-rates/theorem-1": "excess",
     "knn-rates/theorem-1-sharp": "excess",
+    NUMERICAL: "excess",
     "knn-rates/theorem-5": "excess",
     "knn-rates/proposition-4": "excess",
     "knn-rates/proposition-4-sharp": "excess",
@@ -50,41 +58,53 @@ class Application:
     refusal: str = ""
 
 
-def proved_bound(name: str) -> Bound:
-    """Check the derivation with this id, or with this last part of an id, and give the bound it proves."""
-    from knnproof.checking.statements import proved_statement
+def checked_bounds(*names: str) -> list[Bound]:
+    """Check the derivations with these ids, or last parts of ids, in one batch, and give their bounds."""
+    return [_as_bound(statement) for statement in checked_statements([_full_id(name) for name in names])]
 
+
+def proved_bound(name: str) -> Bound:
+    """One bound, which may rest on nothing that is cited."""
+    return _as_bound(proved_statement(_full_id(name)))
+
+
+def _full_id(name: str) -> str:
     ids = [path.relative_to(SHIPPED).with_suffix("").as_posix() for path in sorted(SHIPPED.rglob("*.md"))]
     matches = [result for result in ids if name.lower() in (result, result.rpartition("/")[2])]
     if len(matches) != 1:
-        raise InputError(
-            f"{name!r} does not name one result; choose from {', '.join(matches or shipped_ids())}"
-        )
-    proved = proved_statement(matches[0])
-    if proved.relation not in ("<=", "<"):
-        raise InputError(f"{proved.id} is not an upper bound")
-    return Bound(proved.id, proved.left, proved.right, proved.conditions, proved.hypotheses)
+        raise InputError(f"{name!r} does not name one result; choose from {', '.join(matches or RESULTS)}")
+    return matches[0]
 
 
-def shipped_ids() -> list[str]:
-    return [result for result in RESULTS if (SHIPPED / f"{result}.md").is_file()]
+def _as_bound(statement: CheckedStatement) -> Bound:
+    if statement.relation not in ("<=", "<"):
+        raise InputError(f"{statement.id} is not an upper bound")
+    kind = NumericalBound if statement.id == NUMERICAL else Bound
+    hypotheses = _on_the_model(statement.id, statement.hypotheses)
+    return kind(
+        statement.id, statement.left, statement.right, statement.conditions, hypotheses, statement.cited
+    )
+
+
+def _on_the_model(result: str, hypotheses: Iterable[str]) -> tuple[str, ...]:
+    return tuple(name for name in hypotheses if result != NUMERICAL or name not in STAIRS)
 
 
 def sort_results(
     model: BaseModel, findings: Mapping[str, Finding], quantities: Collection[str]
 ) -> tuple[list[Application], dict[str, str]]:
     """The shipped bounds on these quantities that apply to the model, and why each other one does not."""
-    loader, applications, refused = Loader(), [], {}
-    for result in (result for result in shipped_ids() if RESULTS[result] in quantities):
-        # A derivation whose assumptions fail need not be checked.
-        assumed = [condition.name for condition in loader.load(SHIPPED / f"{result}.md").assumed]
-        if refusal := _obstacles(assumed, model, findings):
-            refused[result] = refusal
-        elif (application := apply_to(proved_bound(result), model, findings)).refusal:
-            refused[result] = application.refusal
-        else:
-            applications.append(application)
-    return applications, refused
+    refusals = {}
+    for result in (result for result in RESULTS if RESULTS[result] in quantities):
+        assumed = _on_the_model(result, (condition.name for condition in shipped_document(result).assumed))
+        refusals[result] = _obstacles(assumed, model, findings)
+    # A derivation whose assumptions fail need not be checked.
+    bounds = checked_bounds(*(result for result, refusal in refusals.items() if not refusal))
+    applications = [apply_to(bound, model, findings) for bound in bounds]
+    refusals |= {application.bound.id: application.refusal for application in applications}
+    return [a for a in applications if not a.refusal], {
+        result: why for result, why in refusals.items() if why
+    }
 
 
 def apply_to(bound: Bound, model: BaseModel, findings: Mapping[str, Finding]) -> Application:

@@ -1,27 +1,30 @@
-"""The proved term of a shipped result, for whatever evaluates, plots or tests a bound."""
+"""The checked term of a shipped result, for whatever evaluates, plots or tests a bound."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
 from knnproof.checking.documents import AUDITED, check_documents
 from knnproof.checking.lines import Checked
 from knnproof.checking.loading import SHIPPED, Loader, shipped
+from knnproof.checking.results import Claim
 from knnproof.errors import InputError
 from knnproof.language import terms as t
-from knnproof.language.document import Line
+from knnproof.language.document import Document, Entry, Line
 from knnproof.language.parser import suggestion
 from knnproof.language.terms import Term
 from knnproof.search import shapes
 
 
 @dataclass(frozen=True)
-class ProvedStatement:
+class CheckedStatement:
     """`left <= right` (or another `relation`) wherever the `conditions` on its parameters hold.
 
-    `hypotheses` names the conditions of `knn-rates/setting.md` that the proof uses. `right` is about numbers
-    alone, except that a bound on the L2 error holds the model's mean of 1 - D^2 as a term whose op is `mean`.
+    `hypotheses` names the conditions that the proof uses. `cited` names the steps of the proof that no
+    machine has checked; it is proved only if there are none. A bound on the L2 error holds the model's
+    means, such as that of 1 - D^2, in `right` as terms whose op is `mean`.
     """
 
     id: str
@@ -30,26 +33,62 @@ class ProvedStatement:
     right: Term
     conditions: tuple[Term, ...]
     hypotheses: tuple[str, ...]
+    cited: tuple[str, ...] = ()
 
 
 _loader = cache(Loader)
-_CHECKED: dict[Line, Checked] = {}
+_LINES: dict[Line, Checked] = {}
+_STATEMENTS: dict[tuple[str, str | None], CheckedStatement] = {}
 
 
-@cache
-def proved_statement(id: str, claim: str | None = None) -> ProvedStatement:
-    """Check a shipped file's first `result`, or the claim named, with all that it rests on."""
+def shipped_document(id: str) -> Document:
+    """A shipped file, read once in a process and not yet checked."""
     ids = [path.relative_to(SHIPPED).with_suffix("").as_posix() for path in shipped(*AUDITED)]
     if id not in ids:
         raise InputError(f"there is no result {id}{suggestion(id, ids)}")
-    document = _loader().load(SHIPPED / f"{id}.md")
+    return _loader().load(SHIPPED / f"{id}.md")
+
+
+def checked_statements(ids: Sequence[str], claim: str | None = None) -> list[CheckedStatement]:
+    """Check each file's first `result`, or the claim named, with all that they rest on.
+
+    Each must come out proved or cited. They are checked in one batch, so that the cores share the work.
+    """
+    wanted = {id: _entry(shipped_document(id), claim) for id in ids}
+    if new := {shipped_document(id): entry for id, entry in wanted.items() if (id, claim) not in _STATEMENTS}:
+        report = check_documents(list(new), only=list(new.values()), evidence=False, checked=_LINES)
+        for (document, entry), result in zip(new.items(), report.results, strict=True):
+            checked = next((found for found in result.claims if found.name == entry.name), None)
+            if checked is None:
+                raise InputError(f"{document.id} takes {entry.name} from another file")
+            _STATEMENTS[document.id, claim] = _statement(document, entry, checked)
+    return [_STATEMENTS[id, claim] for id in ids]
+
+
+def proved_statement(id: str, claim: str | None = None) -> CheckedStatement:
+    """As `checked_statements`, for one statement, which may rest on nothing that is cited."""
+    [statement] = checked_statements([id], claim)
+    if statement.cited:
+        raise InputError(f"{id} is cited, so it gives no proved bound")
+    return statement
+
+
+def _entry(document: Document, claim: str | None) -> Entry:
     entry = document.visible.get(claim) if claim else next(iter(document.results), None)
     if entry is None or entry.role != "claim" or entry.body.op not in t.RELATIONS:
-        raise InputError(f"{id} states no bound" + (f" named {claim}" if claim else ""))
-    [checked] = check_documents([document], only=[entry], evidence=False, checked=_CHECKED).results[0].claims
-    if checked.status != "proved":
-        raise InputError(f"{id} is {checked.status}, so it gives no bound")
+        raise InputError(f"{document.id} states no bound" + (f" named {claim}" if claim else ""))
+    return entry
+
+
+def _statement(document: Document, entry: Entry, checked: Claim) -> CheckedStatement:
+    if checked.status not in ("proved", "cited"):
+        raise InputError(f"{document.id} is {checked.status}, so it gives no bound")
+    cited = [item.removeprefix("cited: ") for item in checked.rests_on if item.startswith("cited: ")]
+    # What a cited step needs is not on record, so it counts as needing all that its file assumes.
+    used = [c for c in document.assumed if cited or f"hypothesis: {c.name}" in checked.rests_on]
     plain = [fact for fact in (*entry.standing, *t.conjuncts(entry.condition)) if shapes.is_scalar(fact)]
-    names = [c.name for c in document.assumed if f"hypothesis: {c.name}" in checked.rests_on]
     left, right = entry.body.args
-    return ProvedStatement(id, left, entry.body.op, right, tuple(shapes.linked(plain, right)), tuple(names))
+    # A hypothesis that the file itself states ties the right side to more parameters than it shows.
+    about = t.all_of(t.rel(right, "==", 0), *(c.body for c in used if c in document.entries))
+    conditions, names = tuple(shapes.linked(plain, about)), tuple(c.name for c in used)
+    return CheckedStatement(document.id, left, entry.body.op, right, conditions, names, tuple(cited))

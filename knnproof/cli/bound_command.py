@@ -1,4 +1,4 @@
-"""`knnproof bound`: the value of a proved bound, its best k, or the least n for a target."""
+"""`knnproof bound`: the value of a bound, its best k, or the least n for a target."""
 
 from __future__ import annotations
 
@@ -10,7 +10,8 @@ from typing import Any
 
 from knnproof.checking.bounds import MOMENTS, Bound, best_k, least_n
 from knnproof.checking.comparison import trivial_bound
-from knnproof.checking.knn_results import PARAMETERS, RESULTS, apply_to, proved_bound
+from knnproof.checking.knn_results import PARAMETERS, RESULTS, apply_to, checked_bounds
+from knnproof.checking.numerical_bound import NumericalBound
 from knnproof.errors import InputError
 from knnproof.language.tokens import plain_name
 from knnproof.models.arguments import load_model, paper_k
@@ -18,7 +19,7 @@ from knnproof.models.conditions import model_conditions
 from knnproof.models.formulas import Formula, to_float
 from knnproof.models.model import Moments
 from knnproof.render.risk_json import numbers
-from knnproof.render.risk_text import TITLES, assignments, say, upward
+from knnproof.render.risk_text import TITLES, assignments, not_proved, say, upward
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -39,7 +40,7 @@ def run(args: argparse.Namespace) -> int:
     rule = texts.pop("k").lower() if texts.get("k", "").lower() in ("best", "paper") else "best"
     values: dict[str, Fraction | int] = {name: _number(name, text) for name, text in texts.items()}
     target = None if args.target is None else _number("the target", args.target)
-    bound = proved_bound(args.result)
+    [bound] = checked_bounds(args.result)
     known = [*dict.fromkeys([*bound.variables, *PARAMETERS, *MOMENTS])]
     if unknown := [name for name in values if name not in known]:
         raise InputError(f"{unknown[0]} is not a parameter; {bound.id} needs {', '.join(bound.required)}")
@@ -63,6 +64,8 @@ def run(args: argparse.Namespace) -> int:
         "format": 1,
         "result": bound.id,
         "value": value,
+        "status": bound.status,
+        "cited": list(bound.cited),
         "vacuous": value >= trivial_bound(RESULTS[bound.id], moments) if bound.id in RESULTS else None,
         "parameters": numbers(shown),
         "chosen": chosen,
@@ -128,12 +131,19 @@ def _choose_sizes(
 
 def _lines(bound: Bound, report: dict[str, Any], shown: dict[str, Fraction | int]) -> list[str]:
     lines = [f"{bound.id}: {upward(report['value'], 7)}" + " (vacuous)" * bool(report["vacuous"])]
+    lines += [f"  {not_proved(bound.cited)}"] if bound.cited else []
     lines += [f"  at {assignments(shown)}"] if shown else []
     ways = {"least": "the least that reaches the target", "best": "the best", "paper": "floor(n^(2/(d+2)))"}
+    if bound.resolution:
+        ways |= {"least": "about the least that reaches the target", "best": "about the best"}
     lines += [f"  {name} is {ways[way]}" for name, way in report["chosen"].items()]
-    lines += [f"  {name} is taken at its worst" for name in set(bound.moments.values()) - set(shown)]
+    lines += [f"  {name} is taken at its worst" for name in sorted({*bound.moments.values()} - {*shown})]
     left = TITLES[RESULTS[bound.id]] if bound.id in RESULTS else report["left"]
     lines.append(f"  {left} <= {report['right']}")
+    if isinstance(bound, NumericalBound):
+        lines.append(
+            "  for a staircase of m steps, with edges s and heights H, that is certified in ball arithmetic"
+        )
     if bound.hypotheses:
         basis = f" ({report['evidence']} for the model)" if report["evidence"] else ""
         lines.append(f"  assuming {', '.join(bound.hypotheses)}{basis}")

@@ -1,4 +1,4 @@
-"""`knnproof risk`: a model's true risks beside the proved bounds."""
+"""`knnproof risk`: a model's true risks beside the bounds on them."""
 
 from __future__ import annotations
 

@@ -47,6 +47,7 @@ def comparison_json(comparison: Comparison) -> dict[str, Any]:
         "rates": [{"for": s.label, "in": s.varies, **s.rates} for s in comparison.series if s.rates],
         "refused": dict(comparison.refused),
         "evidence": {a.bound.id: a.evidence for a in comparison.applications},
+        "cited": {a.bound.id: list(a.bound.cited) for a in comparison.applications if a.bound.cited},
     }
 
 

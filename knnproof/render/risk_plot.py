@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from knnproof.checking.comparison import Comparison, trivial_bound
-from knnproof.render.risk_text import TITLES, printable, short_id
+from knnproof.render.risk_text import TITLES, column_title, printable
 
 _MARKERS = "os^Dv<>p"
 
@@ -25,8 +25,8 @@ def plot_comparison(comparison: Comparison, path: Path) -> None:
 
 
 def _panel(axes: Axes, comparison: Comparison, quantity: str) -> None:
-    quoted = (result for row in comparison.rows for result in row.truths[quantity].bounds)
-    ids = list(dict.fromkeys(quoted))
+    quoted = (item for row in comparison.rows for item in row.truths[quantity].bounds.items())
+    ids = {result: column_title(result, bound.status) for result, bound in quoted}
     for number, series in enumerate(comparison.series):
         marker, rate = _MARKERS[number % len(_MARKERS)], series.rates.get(quantity)
         points = [(getattr(row, series.varies), row.truths[quantity]) for row in series.rows]
@@ -39,8 +39,8 @@ def _panel(axes: Axes, comparison: Comparison, quantity: str) -> None:
         for colour, result in enumerate(ids):
             bounds = [(size, truth.bounds[result].value) for size, truth in points if result in truth.bounds]
             if bounds:
-                named = short_id(result) if number == 0 else None
-                dashes = (0, (max(1, 7 - 3 * colour), 2))  # Bounds that coincide stay visible.
+                named = ids[result] if number == 0 else None
+                dashes = (0, (max(1, 9 - 2 * colour), 2))  # Bounds that coincide stay visible.
                 axes.plot(*zip(*bounds, strict=True), f"C{colour}{marker}", ls=dashes, ms=3, label=named)
     trivial = trivial_bound(quantity, comparison.model.moments)
     axes.axhline(trivial, color="0.6", linestyle=":", label="vacuous above this line")

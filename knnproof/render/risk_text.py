@@ -42,6 +42,14 @@ def upward(value: float, digits: int) -> str:
     return f"{float(Context(digits, ROUND_CEILING).create_decimal(repr(value))):.{digits}g}"
 
 
+def not_proved(cited: Sequence[str]) -> str:
+    return f"cited, not proved: it rests on {', '.join(cited)}, which no machine has checked"
+
+
+def column_title(result: str, status: str) -> str:
+    return short_id(result) + ("" if status == "proved" else f" ({status})")
+
+
 def assignments(values: Mapping[str, Fraction | int]) -> str:
     def shown(value: Fraction | int) -> str:
         simple = value.denominator == 1 or (value.denominator < 1000 and 10**9 % value.denominator)
@@ -87,8 +95,8 @@ def comparison_lines(comparison: Comparison) -> list[str]:
     error_title = "error bound" if comparison.exact else "std. error"
     for quantity in rows[0].truths:
         truths = [row.truths[quantity] for row in rows]
-        ids = list(dict.fromkeys(result for truth in truths for result in truth.bounds))
-        cells = [["n", "k", "exact" if comparison.exact else "simulated", error_title, *map(short_id, ids)]]
+        ids = {result: column_title(result, q.status) for t in truths for result, q in t.bounds.items()}
+        cells = [["n", "k", "exact" if comparison.exact else "simulated", error_title, *ids.values()]]
         for row, truth in zip(rows, truths, strict=True):
             quoted = [_quoted(truth.bounds.get(result)) for result in ids]
             cells.append([str(row.n), str(row.k), _value(truth), f"{truth.error:.2g}", *quoted])
@@ -125,12 +133,14 @@ def _notes(comparison: Comparison) -> list[str]:
     notes += [f"{short_id(result)} is not quoted: {why}." for result, why in comparison.refused.items()]
     for application in comparison.applications:
         name = short_id(application.bound.id)
+        if application.bound.cited:
+            notes.append(f"{name} is {not_proved(application.bound.cited)}.")
         if application.evidence == "searched":
             notes.append(f"{name} rests on conditions that were only searched.")
         for row in comparison.rows:
             condition = application.bound.unmet({**application.values, "n": row.n, "k": row.k})
             if condition is not None:
-                notes.append(f"{name} is proved only for {condition}.")
+                notes.append(f"{name} is {application.bound.claimed} only for {condition}.")
     for row in comparison.rows:
         if not row.converged:
             notes.append(

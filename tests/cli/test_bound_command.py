@@ -1,10 +1,11 @@
 """`knnproof bound`, against values computed from the published formulas."""
 
 import json
-from math import exp, gamma, log
+from math import exp, gamma, log, sqrt
 
 import pytest
 
+from knnproof.checking.knn_results import checked_bounds
 from knnproof.cli import main
 
 UNIFORM = "d=1 alpha=1 c_star=1 C_star=2"
@@ -30,6 +31,41 @@ def test_the_value_is_that_of_the_formula(bound):
     assert bound("proposition-4 n=1000 k=100 C_star=0.25")["value"] == pytest.approx(
         0.4 * exp(-0.5) + exp(-300 / 14) + 0.1, rel=1e-12
     )
+
+
+def test_the_sharper_values_are_those_of_their_formulas(bound):
+    n, k = 10_000, 464
+    first, second = (k + 1) / (n + 1), (k + 1) * (k + 2) / ((n + 1) * (n + 2))
+    expected = {
+        "theorem-1-sharp": (2 * sqrt(second / 3) + sqrt(2 / k)) ** 2,
+        "proposition-4-sharp": exp(-0.5) / sqrt(k) + first,
+        "theorem-6-sharp": (2 / 3 + first) / k + second * (1 + 1 / (3 * k)),
+    }
+    for name, value in expected.items():
+        report = bound(f"{name} n={n} k={k} {UNIFORM} sigma2=2/3 mean_abs_D=1/2")
+        assert report["value"] == pytest.approx(value, rel=1e-12)
+        assert (report["status"], report["cited"]) == ("proved", [])
+
+
+def test_the_numerical_bound_is_never_called_proved(bound, capsys):
+    words = f"theorem-1-numerical n=1e4 k=464 {UNIFORM}"
+    report = bound(words)
+    assert (report["status"], report["cited"]) == ("cited", ["binomial_vote"])
+    assert report["hypotheses"] == ["ties", "margin", "lipschitz"]
+    assert report["value"] < theorem_1(10_000, 464) / 50
+    assert main(["bound", *words.split()]) == 0
+    printed = capsys.readouterr().out
+    assert "cited, not proved" in printed and "proved" not in printed.replace("not proved", "")
+
+
+def test_the_numerical_searches_come_close_to_the_best(bound):
+    [numerical] = checked_bounds("theorem-1-numerical")
+    found = bound(f"theorem-1-numerical {UNIFORM} --target 0.01")
+    values = found["parameters"]
+    assert found["value"] == numerical.value(values) <= 0.01
+    assert found["value"] < 1.01 * min(numerical.value(values | {"k": k}) for k in range(30, 100))
+    fewer = values | {"n": int(0.98 * values["n"])}
+    assert min(numerical.value(fewer | {"k": k}) for k in range(30, 100)) > 0.01
 
 
 def test_a_model_gives_the_constants_and_decides_what_is_vacuous(bound):
@@ -88,6 +124,14 @@ def test_the_printed_value_is_rounded_up(capsys):
         (f"theorem-1 10 {UNIFORM}", "NAME=VALUE"),
         (f"theorem-1 k=10 {UNIFORM} --target 0.01", "above the target"),
         ("theorem-1 n=100 k=10 --model gaussian-lda", "modified Lipschitz condition fails"),
+        ("theorem-1-numerical n=10 k=3 alpha=1", "needs C_star=..., c_star=..., d=..."),
+        (f"theorem-1-numerical n=10 k=11 {UNIFORM}", "stated only for k <= n"),
+        (f"theorem-1-numerical n=10.5 k=3 {UNIFORM}", "n must be an integer"),
+        (f"theorem-1-numerical n=10 k=3 {UNIFORM} m=4", "m is not a parameter"),
+        ("theorem-1-numerical n=10 k=3 d=0 alpha=1 c_star=1 C_star=2", "stated only for d >= 1"),
+        ("theorem-1-numerical n=10 d=1 alpha=1 c_star=1 C_star=0", "stated only for C_star > 0"),
+        ("theorem-1-numerical n=100 k=10 --model three-point", "distances can tie"),
+        ("theorem-1-numerical n=100 k=10 --model gaussian-lda", "modified Lipschitz condition fails"),
         ("theorem-6 n=100 k=10 d=1 C_star=2 sigma2=-1", "between 0 and 1"),
     ],
 )

@@ -39,6 +39,24 @@ def test_a_sweep_has_the_truth_the_bounds_and_the_rate(risk):
     assert set(report["refused"]) >= {PROPOSITION_4} and report["evidence"][THEOREM_5] == "argued"
 
 
+def test_the_sharper_bounds_gain_what_they_should(risk):
+    report = risk("uniform", "-n", "1e4", "-k", "464", "--exact")
+    bounds = {id.removeprefix("knn-rates/"): found for id, found in report["results"][0]["bounds"].items()}
+    for name, gain in {"theorem-1-sharp": 10, "theorem-1-numerical": 50, "theorem-6-sharp": 5}.items():
+        assert 1 < bounds[name]["ratio"] <= bounds[name.rpartition("-")[0]]["ratio"] / gain
+    assert [name for name in bounds if bounds[name]["status"] != "proved"] == ["theorem-1-numerical"]
+    assert report["cited"] == {"knn-rates/theorem-1-numerical": ["binomial_vote"]}
+
+
+def test_the_table_and_the_plot_mark_the_cited_bound(tmp_path, capsys):
+    words = ["risk", "uniform", "-n", "100,300", "--exact", "--jobs", "1", "--plot", str(tmp_path / "r.svg")]
+    assert main(words) == 0
+    printed = capsys.readouterr().out
+    assert "theorem-1-numerical is cited, not proved" in printed
+    for text in (printed, (tmp_path / "r.svg").read_text()):
+        assert "theorem-1-numerical (cited)" in text and text.count("(cited)") == 1
+
+
 def test_no_bound_is_quoted_for_a_model_that_violates_it(risk):
     report = risk("gaussian-lda", "-n", "200", "--seed", "7")
     (row,) = report["results"]
@@ -53,6 +71,9 @@ def test_ties_rule_out_theorem_1_but_not_proposition_4(risk):
     report = risk("three-point", "-n", "3", "-k", "1", "--exact")
     assert report["results"][0]["excess_fraction"] == "1867/14400"
     assert "tie" in report["refused"][THEOREM_1] and report["evidence"][PROPOSITION_4] == "proved"
+    bounds = report["results"][0]["bounds"]
+    assert list(bounds) == [PROPOSITION_4, f"{PROPOSITION_4}-sharp"] and not report["cited"]
+    assert 1 < bounds[f"{PROPOSITION_4}-sharp"]["ratio"] < bounds[PROPOSITION_4]["ratio"]
 
 
 def test_an_unknown_or_undecided_hypothesis_refuses_the_bound():

@@ -1,7 +1,7 @@
 """Steps of the proofs, each where it is nearly tight.
 
 An end-to-end bound is hundreds of times the truth, so a wrong constant would pass there. Here the right sides
-are read from the derivations and the library, and the left sides are computed exactly, with no sampling.
+are read from the derivations, and the left sides are computed exactly, with no sampling.
 """
 
 from fractions import Fraction
@@ -15,24 +15,23 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from scipy import special
 
-from knnproof import library, strategies
+from knnproof import strategies
 from knnproof.checking.bounds import enclose
-from knnproof.checking.loading import SHIPPED, Loader
+from knnproof.checking.statements import shipped_document
 from knnproof.language.terms import subterms
 from knnproof.models.vote_law import vote_chances
 from knnproof.neighbours.voting import neighbour_indices
 
-LOADER = Loader()
 thousandths = st.integers(1, 1000).map(lambda count: Fraction(count, 1000))
 counts = st.integers(1, 300)
 
 
 @cache
 def right_sides(file, name):
-    """The right side of each line of a claim that has no integral, or that of a library theorem."""
-    if file in library.names():
-        return [library.shelf(file).visible[name].body.args[1]]
-    entry = LOADER.load(SHIPPED / "knn-rates" / f"{file}.md").visible[name]
+    """The right side of each line of a claim that has no integral, or a general inequality's own."""
+    if file == "probability":
+        return [shipped_document("probability/inequalities").visible[name].body.args[1]]
+    entry = shipped_document(f"knn-rates/{file}").visible[name]
     sides = [line.goal.args[1] for line in entry.lines if not line.printed]
     return [side for side in sides if all(part.op != "integral" for part in subterms(side))]
 
@@ -63,6 +62,12 @@ def hoeffding(m, p, count):
     return tail, bound("probability", "hoeffding", m=m, t=t, width=1)
 
 
+def hoeffding_upper(m, p, count):
+    t = abs(Fraction(count, m) - p)
+    tail = binomial(m, p, lambda c: Fraction(c, m) - p >= t)
+    return tail, bound("probability", "hoeffding_upper", m=m, t=t, width=1)
+
+
 def chernoff(m, p, count):
     q = min(p, Fraction(count, m) + Fraction(1, 10**9))  # Just above an atom, where `<` loses nothing.
     return binomial(m, p, lambda c: Fraction(c, m) < q), bound("probability", "chernoff", m=m, p=p, q=q)
@@ -73,7 +78,7 @@ def bernstein(m, p, count):
     return binomial(m, p, lambda c: Fraction(c, m) <= q), bound("probability", "bernstein", m=m, p=p, q=q)
 
 
-@pytest.mark.parametrize("inequality", [hoeffding, chernoff, bernstein])
+@pytest.mark.parametrize("inequality", [hoeffding, hoeffding_upper, chernoff, bernstein])
 @strategies.quick
 @given(counts, thousandths, thousandths)
 @example(1, Fraction(1, 2), Fraction(0))
@@ -87,6 +92,7 @@ def test_a_concentration_inequality_bounds_the_binomial_tail(inequality, m, p, s
     ("inequality", "arguments"),
     [
         (hoeffding, (2000, Fraction(1, 2), 700)),
+        (hoeffding_upper, (2000, Fraction(1, 2), 1300)),
         (chernoff, (2000, Fraction(1, 100), 0)),
         (bernstein, (5000, Fraction(1, 20), 175)),
     ],
@@ -191,10 +197,42 @@ def test_the_bias_at_a_point_on_a_real_sample(data, case, seed):
     assert bias**2 <= bound("theorem-6", "squared_bias", d=1, C_star=case.constants["C_star"], ball=mass)
 
 
+def wrong_sign(k, D, bias):
+    """All the neighbours are biased towards the wrong sign, and a drawn vote is wrong."""
+    chance = binomial(k, (1 + D - bias) / 2, lambda c: 2 * c <= k)
+    return chance, bound("theorem-1-sharp", "wrong_sign", k=k, D=D, b=bias)
+
+
+@strategies.quick
+@given(counts, thousandths, st.just(0) | thousandths)
+def test_the_chance_of_a_wrong_sign(k, D, share):
+    chance, limit = wrong_sign(k, D, D * share)
+    assert chance <= limit
+
+
+@strategies.quick
+@given(strategies.sizes(300), thousandths, st.integers(1, 4))
+def test_the_moments_of_the_mean_mass_on_the_line(size, C, alpha):
+    """E U_(i) U_(j) = i (j + 1)/((n + 1) (n + 2)) for i <= j, so the sharp bounds' moments are sums."""
+    n, k = size
+    first = Fraction(k + 1, 2 * (n + 1))
+    second = Fraction(sum(j * j * (j + 1) for j in range(1, k + 1)), k * k * (n + 1) * (n + 2))
+    assert bound("theorem-6-sharp", "first_moment", n=n, k=k, d=1) == pytest.approx(float(first), rel=1e-9)
+    assert bound("theorem-6-sharp", "second_moment_W", n=n, k=k, d=1) == pytest.approx(
+        float(second), rel=1e-9
+    )
+    assert bound("proposition-4-sharp", "mean_bias", n=n, k=k, C_star=C) == pytest.approx(float(C * first))
+    powers = sum(order_moment(n, i, 1 + alpha) for i in range(1, k + 1)) / k * float(C) ** (1 + alpha)
+    stated = bound("theorem-1-sharp", "bias_moment", n=n, k=k, d=1, alpha=alpha, C_star=C)
+    assert stated == pytest.approx(powers, rel=1e-9, abs=0)
+
+
 def test_the_steps_are_tight_enough_to_catch_a_wrong_constant():
     tail, limit = noise_tail(1000, Fraction(1, 2), 0)
     assert limit**1.2 < tail
     tail, limit = count_tail(20_000, 100, Fraction(1, 100))
+    assert limit**1.2 < tail
+    tail, limit = wrong_sign(1000, Fraction(1, 2), Fraction(1, 8))
     assert limit**1.2 < tail
     mean, limit = moment(10**5, Fraction(4), 1)
     assert limit / 1.3 < mean

@@ -1,4 +1,4 @@
-"""Each proved bound against its own left side, on models that meet its hypotheses; and planted wrong ones."""
+"""Each shipped bound against its own left side, on models that meet its hypotheses, and planted errors."""
 
 from dataclasses import replace
 from fractions import Fraction
@@ -8,14 +8,21 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from knnproof import load_model, strategies
-from knnproof.checking.knn_results import RESULTS, apply_to, proved_bound, shipped_ids
-from knnproof.checking.loading import SHIPPED, Loader
+from knnproof import InputError, load_model, strategies
+from knnproof.checking.knn_results import RESULTS, apply_to, checked_bounds, proved_bound
+from knnproof.checking.numerical_bound import NUMERICAL
+from knnproof.checking.statements import shipped_document
 from knnproof.language import terms
 from knnproof.models.conditions import model_conditions
 
-IDS = shipped_ids()
+IDS = list(RESULTS)
+HUNT = settings(strategies.thorough, phases=["generate"], report_multiple_bugs=False)
 conditions = cache(model_conditions)
+
+
+@pytest.fixture(scope="module")
+def bounds():
+    return {bound.id: bound for bound in checked_bounds(*IDS)}
 
 
 def cases_for(bound, named, max_n):
@@ -30,33 +37,51 @@ def cases_for(bound, named, max_n):
     return strategies.cases((finite | named).filter(applies), max_n // 10)
 
 
-def check(bound, profile, named, max_n):
+def check(bound, profile, named, max_n, factor=1):
     @profile
     @given(cases_for(bound, named, max_n))
     def holds(case):
         values = {**apply_to(bound, case.model, conditions(case.model)).values, "n": case.n, "k": case.k}
         assume(bound.unmet(values) is None)
-        strategies.assert_bound(case, bound.value(values), RESULTS[bound.id])
+        strategies.assert_bound(case, factor * bound.value(values), RESULTS[bound.id])
 
     holds()
 
 
 @pytest.mark.parametrize("result", IDS)
-def test_the_left_side_is_the_quantity_it_is_compared_with(result):
-    names = Loader().load(SHIPPED / "knn-rates/setting.md").scope.names
-    assert proved_bound(result).left is names[RESULTS[result].replace("l2", "L2")]
+def test_the_left_side_is_the_quantity_it_is_compared_with(bounds, result):
+    names = shipped_document("knn-rates/setting").scope.names
+    assert bounds[result].left is names[RESULTS[result].replace("l2", "L2")]
+
+
+def test_only_the_numerical_bound_rests_on_a_citation(bounds):
+    assert {bound.id: bound.cited for bound in bounds.values() if bound.status != "proved"} == {
+        NUMERICAL: ("binomial_vote",)
+    }
+    with pytest.raises(InputError, match="is cited"):
+        proved_bound(NUMERICAL)
+
+
+@pytest.mark.parametrize(
+    "name", ["theorem-1-sharp", "theorem-1-numerical", "proposition-4-sharp", "theorem-6-sharp"]
+)
+def test_a_sharper_bound_asks_no_more_than_the_papers(bounds, name):
+    sharper, papers = bounds[f"knn-rates/{name}"], bounds[f"knn-rates/{name.rpartition('-')[0]}"]
+    assert set(sharper.hypotheses) <= set(papers.hypotheses)
+    on_parameters = {c for c in sharper.conditions if c.free <= {*sharper.variables.values()}}
+    assert on_parameters == set(papers.conditions)
 
 
 @pytest.mark.parametrize("result", IDS)
-def test_the_bound_holds(result):
-    check(proved_bound(result), settings(strategies.quick, max_examples=6), strategies.named_models(), 1000)
+def test_the_bound_holds(bounds, result):
+    check(bounds[result], settings(strategies.quick, max_examples=6), strategies.named_models(), 1000)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("result", IDS)
-def test_the_bound_holds_thoroughly(result):
+def test_the_bound_holds_thoroughly(bounds, result):
     check(
-        proved_bound(result),
+        bounds[result],
         settings(strategies.thorough, max_examples=100),
         strategies.named_models(()),
         30_000,
@@ -78,6 +103,11 @@ def squared_rate(bound):
     [
         ("theorem-1", without_bias),
         ("theorem-1", lambda bound: bound.right / 1000),
+        ("theorem-1-sharp", without_bias),
+        ("theorem-1-sharp", lambda bound: bound.right / 20),
+        ("proposition-4-sharp", lambda bound: bound.right / 10),
+        ("theorem-6-sharp", without_bias),
+        ("theorem-6-sharp", lambda bound: bound.right * 2 / 3),
         ("theorem-5", squared_rate),
         ("proposition-4", lambda bound: bound.right / 50),
         ("theorem-6", without_bias),
@@ -88,9 +118,13 @@ def squared_rate(bound):
 )
 def test_a_planted_wrong_bound_is_caught(result, plant):
     bound = proved_bound(result)
-    profile = settings(strategies.thorough, phases=["generate"], report_multiple_bugs=False)
     with pytest.raises(AssertionError, match="above the bound"):
-        check(replace(bound, right=plant(bound)), profile, st.just(load_model("uniform")), 2000)
+        check(replace(bound, right=plant(bound)), HUNT, st.just(load_model("uniform")), 2000)
+
+
+def test_half_of_the_numerical_bound_is_caught(bounds):
+    with pytest.raises(AssertionError, match="above the bound"):
+        check(bounds[NUMERICAL], HUNT, st.just(load_model("uniform")), 2000, factor=0.5)
 
 
 @strategies.quick
