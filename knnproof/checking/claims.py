@@ -30,7 +30,7 @@ def _read(item: Any, integers: set[str], role: str) -> tuple[Term, list[Term]]:
         parser = Parser(
             item, Scope({name: t.var(name, integer=True) for name in integers}, implicit=True), Place(role)
         )
-        parts = [parser.of_kind("formula")]
+        parts = [parser.anything()]
         while role != "the claim" and not parser.at_decimal_comma() and parser.accept(","):
             parts.append(parser.of_kind("formula"))
         parser.expect("")
@@ -102,7 +102,13 @@ def prove(claim: Any, given: Any = (), integers: Any = (), timeout: float = 5) -
         *(formula for formula, _ in read[1:]),
     ]
     question = Question(read[0][0], t.all_of(*conditions))
-    with limited(seconds=timeout):
+    listed = {variable.name for variable in question.claim.free | question.given.free}
+    for name in sorted(whole - listed):
+        if name.swapcase() in listed - whole:
+            raise InputError(
+                f"{name} is declared an integer but does not occur; did you mean {name.swapcase()}?"
+            )
+    with limited(seconds=0.96 * timeout):  # Stopping takes a moment too.
         if consistency.contradict(t.conjuncts(question.given)):
             raise InputError("the conditions contradict each other, so every claim would follow from them")
         return question.decide(len(TURNS))

@@ -261,6 +261,8 @@ class Context:
         op = atom.op
         if op in ("add", "num"):
             return self.bounds(po.of_term(atom))
+        if op == "pow" and atom.args[0] is -t.ONE and po.is_whole(po.of_term(atom.args[1])):
+            return iv.hull(iv.neg(iv.ONE), iv.ONE)
         if op == "size":
             return iv.ONE[0], iv.INF
         if op == "ind":

@@ -201,6 +201,11 @@ class Normaliser:
             if (q := po.value(exponent)) is not None:
                 content, parts = self._size(base)
                 return po.product((b, e * q) for b, e in _primes(content) + parts) if content else {}
+        if po.is_whole(exponent) and self._knows(base, "<"):
+            odd = {monomial: fmpq(1) for monomial, c in exponent.items() if monomial and c.p % 2}
+            sign = _applied("pow", po.constant(-1), odd, opaque=True) if odd else po.ONE
+            flipped = po.times(sign, self._pow(po.scaled(base, -1), exponent))
+            return po.scaled(flipped, -1 if exponent.get((), fmpq(0)).p % 2 else 1)
         steps = po.fraction(exponent.get((), fmpq(0)))
         if po.is_whole(exponent) and len(exponent) > 1 and 0 < steps <= MAX_WRITTEN_OUT:
             if self._knows(rest := po.minus(exponent, po.constant(steps)), ">="):

@@ -58,7 +58,12 @@ def by_factors(goal: Goal) -> Proof:
         raise Stuck
     bases = [base for base, exponent in powers if exponent != 2 or sense(goal) == ">"]
     if varying := [base for base in bases if not sampling.side(goal, base)]:
-        return goal.deeper().cases(t.rel(t.ordered(varying)[0], ">", 0), solve)
+        factor = t.ordered(varying)[0]
+        roots = ((v, shapes.solved(goal.context, po.of_term(factor), v)) for v in shapes.variables(factor))
+        clean = (
+            t.rel(v, ">", root) for v, root in roots if root and {-1, 1} <= sampling.signs(goal, v - root)
+        )
+        return goal.deeper().cases(next(clean, t.rel(factor, ">", 0)), solve)
     return through(goal, *(t.rel(base * sampling.side(goal, base), sense(goal), 0) for base in bases))
 
 

@@ -35,7 +35,7 @@ def _stirling(goal: Goal, logs: dict[Term, Term], order: int, shift: int) -> Pro
         series = [t.ONE / (x * 12), -t.ONE / (x**3 * 360), t.ONE / (x**5 * 1260)]
         remainder = t.add(*series[: 2 * order + (sampling.side(goal, slope) < 0)])
         lower += slope * (_main_part(x) + remainder - t.call("log", t.call("Gamma", x)))
-    if not _serves(goal, lower := goal.tidy(lower)):
+    if not _serves(goal, lower := po.to_term(goal.normal(lower))):
         raise Stuck
     script.have(t.rel(lower, ">=", 0))
     for atom, slope in logs.items():

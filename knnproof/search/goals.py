@@ -50,6 +50,7 @@ class Goal:
     formula: Term
     depth: int = 0  # derivatives, inductions and changes of variable taken on the way here
     moved: frozenset[Term] = frozenset()  # variables that were moved to a bound, and must not come back
+    cuts: tuple[Term, ...] = ()  # the variable of each cut that was made at a guessed point
 
     def of(self, formula: Term) -> Goal:
         return replace(self, formula=formula)

@@ -41,6 +41,7 @@ class Hunt:
         self.chance = random.Random(0)
         self.size = formula.size // 3
         self.costly = any(sub.op in t.BINDERS for sub in t.subterms(formula))
+        self.noise = 1e-3 if any(sub.op in shapes.PIECEWISE for sub in t.subterms(formula)) else 1e-9
         self.seen: list[tuple[arb, int, list[Choice]]] = []
         self.offered: set[tuple[Fraction, ...]] = set()
         self.ties = 0
@@ -83,7 +84,7 @@ class Hunt:
         """A failing point, first rounded as far as it keeps failing."""
         if not self._fails(point):
             return
-        if self.costly and not margin < -1e-9:  # The quadrature is not to be trusted further.
+        if self.costly and not margin < -self.noise:  # The quadrature is not to be trusted further.
             return
         if not margin < 0:
             self.ties += 1
@@ -212,7 +213,28 @@ class Hunt:
         for n, choice in enumerate(choices):
             for size in (
                 arb(10) ** e
-                for e in (-2, -4, -6, -8, -10, -13, -16, -20, -25, -32, -45, 3, 6, 9, 12, 16, 24, 40)
+                for e in (
+                    -2,
+                    -4,
+                    -6,
+                    -8,
+                    -10,
+                    -13,
+                    -16,
+                    -20,
+                    -25,
+                    -32,
+                    -45,
+                    3,
+                    6,
+                    9,
+                    12,
+                    16,
+                    24,
+                    40,
+                    100,
+                    900,
+                )
             ):
                 for offset in (choice.offset + size, choice.offset - size):
                     margin, point = self._score(
@@ -242,7 +264,7 @@ class Hunt:
                     for n, c in enumerate(choices)
                 ]
                 margin, point = (
-                    self._score(trial) if all(abs(c.offset) < 1e250 for c in trial) else (None, None)
+                    self._score(trial) if all(abs(c.offset) < 2**3900 for c in trial) else (None, None)
                 )
                 if margin is not None and point is not None and best is not None and margin < best:
                     if found := list(self._offer(point, margin)):

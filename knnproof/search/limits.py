@@ -47,6 +47,7 @@ def _reach(goal: Goal, body: Term, variable: Term) -> Term:
 class _Limits:
     def __init__(self, script: Script, variable: Term, reach: Term) -> None:
         self.script, self.u, self.reach = script, variable, reach
+        self._found: dict[Term, Term] = {}
 
     def _function(self, body: Term) -> Term:
         return t.function([self.u], body)
@@ -64,13 +65,18 @@ class _Limits:
 
     def of(self, term: Term, tries: int, function: Term | None = None) -> Term:
         """The limit of a term, with the fact stated about that very term."""
+        if (known := self._found.get(term)) and t.call(
+            "tends", self._function(term), known
+        ) in self.script.goal.context.facts:
+            return known
         near = self._near(term)
         p = po.cancelled(near.normal(term))
         ways: list[Callable[[], tuple[Term, Term]]] = [partial(self._continuous, po.to_term(p))]
         if len(p) == 1 and shapes.depends(p, self.u):
             ways += [partial(self._product, near, p, tries)]
         elif shapes.depends(p, self.u):
-            ways += [partial(self._sum, near, p, tries), partial(self._factored, near, p, tries)]
+            ways += [partial(way, near, p, tries) for way in (self._logarithm, self._sum)]
+            ways += [partial(self._factored, near, p, tries)]
             ways += [partial(self._lhopital, near, p, tries)] * (tries > 0)
 
         def stating(way: Callable[[], tuple[Term, Term]]) -> Term:
@@ -110,6 +116,23 @@ class _Limits:
             poles
         )
         return self._joined("limit_sum", parts, tries)
+
+    def _logarithm(self, near: Goal, p: Poly, tries: int) -> tuple[Term, Term]:
+        """Write log(B), where B vanishes like u^m, as log(B/u^m) + m log(u)."""
+        u, goal = self.u, self.script.goal
+        for atom in (a for a in po.atoms(p) if a.op == "log" and a.args[0].op == "add" and u in a.free):
+            order, slope = 0, atom.args[0]
+            while order < MAX_LHOPITAL and not goal.normal(t.substitute(slope, {u: t.ZERO})):
+                order, slope = order + 1, near.tidy(derivative(slope, u))
+            if order and tries and (line := shapes.linear(p, atom)):
+                inner, hole = atom.args[0] / u**order, t.fresh(t.var("h"), atom.free)
+                outer, tame = t.function([hole], t.call("log", hole)), t.call("log", inner)
+                self._found[tame] = self._use(
+                    "limit_composite", outer, self._function(inner), self.of(inner, tries)
+                )
+                shown, self._found[shown] = self._joined("limit_product", [po.to_term(line[0]), tame], tries)
+                return self._joined("limit_sum", [shown, near.tidy(po.to_term(p) - shown)], tries)
+        raise Stuck
 
     def _factored(self, near: Goal, p: Poly, tries: int) -> tuple[Term, Term]:
         content, powers = po.factors(p)

@@ -37,7 +37,15 @@ def _is_power(base: Term, exponent: po.Exponent) -> bool:
 
 def splits(goal: Goal) -> tuple[list[Tactic], list[Tactic]]:
     """Readings of the goal as A >= B, both positive: those that logarithms plainly simplify, and others."""
-    p = core(goal)
+    p, written = core(goal), goal.formula.args[:: -1 if "<" in goal.formula.op else 1]
+    products = [q for q in map(goal.normal, written) if len(q) == 1]
+    if any(b.op == "exp" and b.args[0].args and b.free for q in products for b in po.atoms(q)):
+        sums = [q for q in map(goal.normal, written) if len(q) > 1]
+        simple = not any(
+            a.op in ("log", "erfc") or _is_power(a, 1) for q in sums for a in po.atoms(q) if a.free
+        )
+        if sums and simple and all(sampling.side(goal, side) > 0 for side in written):
+            return [partial(by_logarithms, big=written[0], small=written[1])], []
     curved = {b for m in p for b, e in m if _is_power(b, e) or (b.op == "exp" and b.free)}
     groups: dict[po.Monomial, dict[po.Monomial, object]] = {}
     for monomial, c in p.items():

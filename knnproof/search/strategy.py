@@ -96,6 +96,7 @@ def _moves(goal: Goal) -> Iterator[Tactic]:
     yield from cases.pinned(goal)
     gap = context.gap(formula)
     atoms, algebraic = shapes.deep_atoms(context, gap), shapes.is_algebraic(context, gap)
+    yield from _sharing(0.4, *sums.binomial_bounds(goal))
     if any(atom.op in t.BINDERS for atom in atoms):
         yield from _with_binders(goal)
     if not any(atom.free for atom in atoms):

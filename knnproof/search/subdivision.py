@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
@@ -18,6 +19,8 @@ from knnproof.search import calculus, sampling, shapes
 from knnproof.search.algebra import conclude, core, sense
 from knnproof.search.goals import Goal, Script, Tactic, first, quick
 from knnproof.search.numeric import Point, sign, simplest_between
+
+MAX_CUTS = 3
 
 
 def _box(goal: Goal) -> list[Term]:
@@ -128,6 +131,10 @@ class Range:
         return t.num(simplest_between(self.place(near), self.place(far)))
 
 
+def _cut_at(goal: Goal, variable: Term, place: Term) -> Proof:
+    return calculus.split_at(replace(goal, cuts=(*goal.cuts, variable)), variable, place)
+
+
 def moves(goal: Goal, variable: Term) -> Iterator[Tactic]:
     """For a goal in one variable whose derivative changes sign, or could not be shown not to."""
     span, term = Range(goal, variable), po.to_term(core(goal))
@@ -138,15 +145,17 @@ def moves(goal: Goal, variable: Term) -> Iterator[Tactic]:
     if not hard:
         yield enclosing
         return
+    if goal.cuts.count(variable) == MAX_CUTS:
+        return
     tried = set()
     for form in (
         calculus.forms(goal, variable)[:2] if not any(value < 0 for value in span.values(term)) else ()
     ):
         for side in hard:
-            cut = span.cut(form.slope, side, anyway=len(hard) == 2 and goal.depth < 8)
+            cut = span.cut(form.slope, side, anyway=len(hard) == 2 and variable not in goal.cuts)
             if cut is not None and cut not in tried:
                 tried.add(cut)
-                yield partial(calculus.split_at, variable=variable, place=cut)
+                yield partial(_cut_at, variable=variable, place=cut)
                 break
 
 

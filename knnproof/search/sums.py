@@ -333,7 +333,52 @@ def _completed(goal: Goal, term: Term) -> Proof:
     return _replaced(script, term, "<=", whole)
 
 
+def _truncated(goal: Goal, term: Term) -> Proof:
+    """A series of terms that are not negative is at least the sum of its first ones."""
+    script = Script(goal.deeper())
+    series = Sum(script, term)
+    if series.infinite and _direction(goal, term) == ">=":
+        for head in (
+            series.over(series.low, goal.tidy(series.low + more)) for more in (0, 3, 20, 300, 20_000)
+        ):
+            if -1 not in sampling.signs(goal, t.replace(shapes.difference(goal.formula), term, head)):
+                script.use("partial_sum", series.function, *head.args[2:])
+                return _replaced(script, term, ">=", head)
+    raise Stuck
+
+
+def _tilted(goal: Goal, term: Term, n: Term, low: Term, high: Term) -> Proof:
+    """Binomial coefficients from `low` to `high` add up to at most (1 + x)^n/x^high, for 0 < x <= 1."""
+    tilts = [
+        x
+        for x in (t.ONE, high / n, high / (n - high))
+        if sampling.signs(goal, t.call("min", x, t.ONE - x)) <= {0, 1}
+    ]
+    gaps = (t.replace(shapes.difference(goal.formula), term, (x + 1) ** n / x**high) for x in tilts)
+    x = next((x for x, gap in zip(tilts, gaps, strict=True) if -1 not in sampling.signs(goal, gap)), None)
+    if x is None or _direction(goal, term) != "<=":
+        raise Stuck
+    script = Script(goal.deeper())
+    script.have(t.all_of(t.rel(x, ">", 0), t.rel(x, "<=", 1)))
+    series = Sum(script, script.use("binomial_theorem", x, 1, n).args[0])
+    script.use("split_sum", series.function, 0, high, n)
+    script.use("split_sum", series.function, 0, low - 1, high)
+    for part in (series.over(t.ZERO, low - 1), series.over(high + 1, n)):
+        script.have(t.rel(part, ">=", 0), _termwise)
+    script.have(t.rel(term * x**high, "<=", series.over(low, high)), _termwise)
+    return _replaced(script, term, "<=", (x + 1) ** n / x**high)
+
+
+def binomial_bounds(goal: Goal) -> Iterator[Tactic]:
+    for term in shapes.outside_binders(goal.formula):
+        if term.op == "binomial" and all(map(t.is_integer, term.args)) and all(arg.free for arg in term.args):
+            yield partial(_tilted, term=term, n=term.args[0], low=term.args[1], high=term.args[1])
+        elif term.op == "sum" and term.args[1].op == "binomial" and term.args[1].args[1] is term.args[0]:
+            if all(map(t.is_integer, (term.args[1].args[0], *term.args[2:]))):
+                yield partial(_tilted, term=term, n=term.args[1].args[0], low=term.args[2], high=term.args[3])
+
+
 def moves(goal: Goal) -> Iterator[Tactic]:
     for term in (sub for sub in shapes.outside_binders(goal.formula) if sub.op == "sum"):
         if any(atom.op == "sum" for atom in po.atoms(goal.normal(term))):
-            yield from (partial(move, term=term) for move in (_evaluated, _compared, _completed))
+            yield from (partial(move, term=term) for move in (_evaluated, _truncated, _compared, _completed))
