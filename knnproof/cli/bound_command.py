@@ -25,7 +25,9 @@ from knnproof.render.risk_text import TITLES, assignments, not_proved, say, upwa
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("result", metavar="RESULT", help="a result's id, such as knn-rates/theorem-1 or just theorem-1")
-    add("values", nargs="*", metavar="NAME=VALUE", help="such as n=1e6 alpha=1/2; k may be `best` or `paper`")
+    words = "such as n=1e6 alpha=1/2; k may be `best` or `paper`"
+    # With nargs="*", argparse would refuse values that come after an option.
+    add("values", nargs="+", default=[], metavar="NAME=VALUE", help=words).required = False
     add("--target", metavar="ERROR", help="find the least n at which the bound is at most this")
     add(
         "--model",

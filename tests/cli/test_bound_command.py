@@ -60,7 +60,7 @@ def test_the_numerical_bound_is_never_called_proved(bound, capsys):
 
 def test_the_numerical_searches_come_close_to_the_best(bound):
     [numerical] = checked_bounds("theorem-1-numerical")
-    found = bound(f"theorem-1-numerical {UNIFORM} --target 0.01")
+    found = bound(f"theorem-1-numerical --target 0.01 {UNIFORM}")
     values = found["parameters"]
     assert found["value"] == numerical.value(values) <= 0.01
     assert found["value"] < 1.01 * min(numerical.value(values | {"k": k}) for k in range(30, 100))
