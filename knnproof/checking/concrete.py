@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -14,8 +14,10 @@ from knnproof.language.document import Entry, Model, hypotheses, index_lengths
 from knnproof.language.terms import Symbol, Term
 from knnproof.models.semantics.interpretation import Interpretation, Values, as_term, rational
 from knnproof.models.semantics.sweep import Unsupported
+from knnproof.search import shapes
 
 MAX_STEPS = 400_000
+MAX_GUESSES = 100
 _ROUND = [
     Fraction(n, d)
     for n, d in ((1, 2), (1, 1), (2, 1), (1, 4), (3, 4), (3, 1), (1, 10), (10, 1), (0, 1), (-1, 1))
@@ -145,33 +147,42 @@ class Worlds:
         self.models, self.fixed = list(models), fixed
         self._worlds: dict[tuple[object, ...], World] = {}
 
+    def _completed(self, model: Model, values: Mapping[Term, Term], standing: Sequence[Term]) -> World:
+        key = (model, *values, *values.values(), *standing)
+        if key not in self._worlds:
+            completed = dict(model.values)
+            completed.update(values.items())
+            self._worlds[key] = World(replace(model, values=completed), standing)
+        return self._worlds[key]
+
     def meeting(
-        self, standing: Sequence[Term], conditions: Iterable[Entry], about: Term, tries: int
+        self,
+        standing: Sequence[Term],
+        conditions: Iterable[Entry],
+        about: Term,
+        tries: int,
+        preset: Mapping[Term, Term] | None = None,
     ) -> Iterator[World]:
-        """With one try only, models are taken from the simplest up; else the file's own come first."""
-        conditions = list(conditions)
+        """Up to `tries` worlds of each model that meet the hypotheses, with the `preset` values.
+
+        With one try only, models are taken from the simplest up; else the file's own come first."""
+        conditions, preset = list(conditions), preset or {}
+        if any(self.fixed.values.get(variable, value) is not value for variable, value in preset.items()):
+            return
         for model in sorted(self.models, key=_cost) if tries == 1 else self.models:
-            formulas = [
-                *hypotheses(standing),
-                *(as_formula(condition) for condition in (*conditions, *model.meets)),
+            formulas = [*hypotheses(standing), *map(as_formula, (*conditions, *model.meets))]
+            needed = shapes.variables(*formulas, *model.values.values())
+            unset = [
+                variable for variable in needed if variable not in model.values and variable not in preset
             ]
-            unset = t.ordered(
-                {v for f in formulas for v in f.free if v.op in ("var", "int") and v not in model.values}
-            )
-            chance = random.Random(0)
-            found = 0
-            for _ in range(20 * tries if unset else 1):
-                values = [
-                    chance.choice([q for q in _ROUND[:8] if v.op == "var" or q.denominator == 1])
+            chance, found = random.Random(0), 0
+            for _ in range(MAX_GUESSES * tries if unset else 1):
+                values = {
+                    v: t.num(chance.choice([q for q in _ROUND[:9] if v.op == "var" or q.denominator == 1]))
                     for v in unset
-                ]
-                key = (model, *unset, *values, *standing)
-                if key not in self._worlds:
-                    completed = dict(model.values)
-                    completed.update((v, t.num(q)) for v, q in zip(unset, values, strict=True))
-                    self._worlds[key] = World(replace(model, values=completed), standing)
-                world = self._worlds[key]
-                if all(map(world.meets, [*formulas, *_declared_ranges(world.model, self.fixed)])):
+                }
+                world = self._completed(model, {**values, **preset}, standing)
+                if all(map(world.meets, [*t.ordered(formulas), *_declared_ranges(world.model, self.fixed)])):
                     yield world
                     found += 1
                     if found == tries or about.free.isdisjoint(unset):

@@ -31,7 +31,7 @@ from knnproof.search.strategy import new_search
 #: Each turn: the effort of the hunt, then the work allowed to the search and its caution. Turns that spread
 #: the work over many moves alternate with turns that trust the first ones.
 TURNS = (
-    (0, 20_000, 0.7),
+    (0, 45_000, 0.7),
     (1, 130_000, 0.25),
     (2, 200_000, 1.0),
     (2, 700_000, 0.4),
@@ -168,13 +168,13 @@ class Question:
         """Take up to so many turns. Without `doubt_first`, each hunt comes after its search."""
         worth_more = True
         for effort, work, self.search.caution in TURNS[:turns]:
-            if doubt_first and (verdict := self.refutation(work / 2, effort)) is not None:
+            if doubt_first and (verdict := self.refutation(work / 3, effort)) is not None:
                 return verdict
             before = self.search.cut_short
             if worth_more and (verdict := self.proof(work)) is not None:
                 return verdict
             worth_more = self.search.cut_short != before
-            if not doubt_first and (verdict := self.refutation(work / 2, effort)) is not None:
+            if not doubt_first and (verdict := self.refutation(work / 3, effort)) is not None:
                 return verdict
         return self.verdict("undecided", reason=self.left_over())
 
@@ -182,10 +182,10 @@ class Question:
         named_hints = ["", *(hint.entry.name for hint in self.hints if hint.entry.role != "fact")]
         blocked = [n for n in named_hints if n in self.obstacles.hints and n not in self.obstacles.applied]
         reasons = [f"{name}: {self.obstacles.hints[name]}".removeprefix(": ") for name in blocked]
-        left = self.obstacles.left
-        return "; ".join(reasons) or (
-            f"left to show: {left}" if left else "no proof and no counterexample was found"
-        )
+        applied, left = self.obstacles.applied, self.obstacles.left
+        gave = [f"{name} gives {applied[name]}" for name in named_hints if name in applied]
+        rest = [f"left to show: {left}" if left else "no proof and no counterexample was found"]
+        return "; ".join(reasons or gave + rest)
 
 
 def named(witness: Mapping[Term, Fraction]) -> dict[str, Fraction]:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from knnproof.checking import consistency, obligations
 from knnproof.checking.concrete import Worlds
 from knnproof.checking.decision import Question, named
 from knnproof.checking.results import Evidence, Verdict
+from knnproof.checking.stock_models import stock_models
 from knnproof.kernel.budget import limited
 from knnproof.kernel.context import Context
 from knnproof.language import terms as t
@@ -36,9 +38,9 @@ def facts_of(document: Document) -> list[Hint]:
     ]
 
 
-@cache
+@lru_cache(maxsize=64)
 def _worlds(document: Document) -> Worlds:
-    return Worlds(document.models.values(), document.meaning)
+    return Worlds([*document.models.values(), *stock_models(document)], document.meaning)
 
 
 def model_for(document: Document) -> str:
@@ -125,6 +127,8 @@ class Job:
             where = ", ".join(f"{name} = {value}" for name, value in verdict.witness.items())
             if self._is_free(question):
                 return verdict, (t.substitute(question.claim, verdict.certificate.witness), where)
+            if found := self._in_a_model(question, verdict.certificate.witness):
+                return found
             reason = f"it fails at {where}, unless a hypothesis that the line does not use rules that out"
         else:
             if (proved := question.proof(LINE_WORK)) is not None:
@@ -135,9 +139,13 @@ class Job:
             return replace(found[0], reason=reason), found[1]
         return found or (question.verdict("undecided", reason=reason), None)
 
-    def _in_a_model(self, question: Question) -> tuple[Verdict, tuple[Term, str]] | None:
+    def _in_a_model(
+        self, question: Question, preset: Mapping[Term, Term] | None = None
+    ) -> tuple[Verdict, tuple[Term, str]] | None:
         claim, document = question.claim, self.document
-        for world in _worlds(document).meeting(document.standing, self._conditions(question), claim, 3):
+        for world in _worlds(document).meeting(
+            document.standing, self._conditions(question), claim, 12, preset
+        ):
             try:
                 for case in world.cases(claim, question.given, 12):
                     numbers = case.reduced(claim)

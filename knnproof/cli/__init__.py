@@ -17,8 +17,8 @@ COMMANDS: dict[str, str] = {
     "prove": "decide one inequality, with no hints",
     "replay": "check saved certificates again, without the search",
     "mimic": "Build a training set on which any 1-NN rule imitates a given classifier.",
-    "bound": "Evaluate a proved bound, or find its best k or the least n for a target error.",
-    "risk": "Set the true k-NN risks of a model beside the proved bounds.",
+    "bound": "Evaluate a checked bound, or find its best k or the least n for a target error.",
+    "risk": "Set the true k-NN risks of a model beside the checked bounds.",
     "models": "List the named models, or check which conditions a model meets.",
 }
 

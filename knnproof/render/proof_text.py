@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from knnproof.checking.certificates import Certificate
+from knnproof.kernel import polynomials as po
+from knnproof.kernel.context import Context
 from knnproof.kernel.rules import Proof
 from knnproof.language import terms as t
 from knnproof.language.terms import Term
@@ -13,27 +15,42 @@ MAX_LINES = 60
 _ROUTINE = ("rewrite", "limit_", "lhopital", "exp_order", "log_order", "power_order", "continuous_integrable")
 
 
+def _tidy(term: Term) -> Term:
+    """The term with the arithmetic done wherever that makes it shorter, and needs no condition."""
+    term = term.with_args(map(_tidy, term.args))
+    if t.kind(term) == "real" and term.args and not t.is_infinite(term) and term.size < 200:
+        normal = po.to_term(Context().normal(term))
+        if normal.size < term.size and not any(sub.op in t.BINDERS for sub in t.subterms(term)):
+            return normal
+    return term
+
+
 def _at(function: Term, value: Term) -> Term:
-    return t.substitute(function.args[1], {function.args[0]: value})
+    return _tidy(t.substitute(function.args[1], {function.args[0]: value}))
 
 
 def _use(proof: Proof, goal: Term) -> str:
     name, values = proof.detail, proof.terms
     if name.startswith("monotone"):
-        variable = values[4 if name == "monotone_from_infinity" else 5]
-        trend = "increases" if values[3] is t.ONE else "decreases"
-        end = f"its value at {variable} = {values[4]}" if name == "monotone" else "its limit"
-        end += f" at {variable} = {values[4]}" * (
-            name == "monotone_from_end"
-        ) + " at infinity" * name.endswith("infinity")
-        return f"{_at(values[0], variable)} {trend} in {variable}, so it is at least {end}"
+        variable, trend = (
+            values[4 if name.endswith("infinity") else 5],
+            "rises" if values[3] is t.ONE else "falls",
+        )
+        if name == "monotone":
+            end = f"{_at(values[0], values[4])}, its value at {_tidy(values[4])}"
+        else:
+            end = (
+                f"{_tidy(values[-1])}, its limit at {'infinity' if name.endswith('infinity') else values[4]}"
+            )
+        function = _at(values[0], variable)
+        return f"by its derivative, {function} {trend} with {_tidy(variable)}, so it is at least {end}"
     if name == "concave":
         return f"{_at(values[0], values[4])} is concave in {values[4]}, so it is least at an end"
     if name == "change_of_variable":
         return f"put {values[2].args[0]} = {values[3]}, so that {values[4]} = {values[2].args[1]}"
     if name == "induction":
         return f"induction on {values[2]}, from {values[1]}"
-    return f"{t.conjuncts(goal)[-1]}, by {name}"
+    return f"{_tidy(t.conjuncts(goal)[-1])}, by {name}"
 
 
 def _is_side_condition(formula: Term) -> bool:
@@ -57,7 +74,7 @@ def _steps(proof: Proof, goal: Term) -> Iterator[tuple[int, str]]:
                 and inner
                 and part.rule not in ("instance", "enclose")
             ):
-                yield from nested(str(formula), inner)
+                yield from nested(str(_tidy(formula)), inner)
             else:
                 yield from inner
         yield from _steps(parts[-1], goal)
@@ -72,7 +89,8 @@ def _steps(proof: Proof, goal: Term) -> Iterator[tuple[int, str]]:
             parts[0], t.substitute(goal.args[1], dict(zip(goal.args[:1], proof.terms, strict=False)))
         )
     elif rule == "enclose":
-        yield 0, f"{goal}, by interval arithmetic"
+        if any(sub.free or sub.op in t.FUNCTIONS for sub in t.subterms(_tidy(goal))):
+            yield 0, f"{_tidy(goal)}, by interval arithmetic"
     elif rule in ("instance", "average"):
         inner = (
             [step for part in parts for step in _steps(part, t.TRUE)]
@@ -85,6 +103,8 @@ def _steps(proof: Proof, goal: Term) -> Iterator[tuple[int, str]]:
 
 def explained(certificate: Certificate) -> list[str]:
     steps = list(_steps(certificate.proof, certificate.goal))
+    if steps and steps[0][1] == f"{_tidy(certificate.claim)}:":
+        steps = [(max(level - 1, 0), text) for level, text in steps[1:]]
     depth = max((depth for depth, _ in steps), default=0)
     while depth and sum(level <= depth for level, _ in steps) > MAX_LINES:
         depth -= 1

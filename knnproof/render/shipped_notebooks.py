@@ -28,7 +28,7 @@ def notebook_name(id: str) -> str:
     folder, _, name = id.rpartition("/")
     if folder != "knn-rates":
         return folder
-    if name.endswith("-sharp"):
+    if name.endswith(("-sharp", "-numerical")):
         return "sharper-bounds"
     return name if re.fullmatch(r"lemma-.+|(theorem|proposition)-\d+", name) else "scope-findings"
 

@@ -28,10 +28,10 @@ MAX_INSTANCES = 8
 
 @dataclass
 class Obstacles:
-    """Why the hints did not apply, by name, and the last goal that was left."""
+    """Why the hints did not apply, what those that did gave, and the last goal that was left."""
 
     hints: dict[str, str] = field(default_factory=dict)
-    applied: set[str] = field(default_factory=set)
+    applied: dict[str, Term] = field(default_factory=dict)
     left: Term | None = None
 
 
@@ -138,7 +138,7 @@ class Hints:
         if not script.try_have(fact := t.implies(waiting, conclusion), by_instance, 0.6):
             return None
         if waiting is t.TRUE:
-            self.obstacles.applied.add(name)
+            self.obstacles.applied.setdefault(name, conclusion)
         else:
             self.obstacles.hints[name] = f"its premise {waiting} is not shown"
         return fact

@@ -28,7 +28,39 @@ from knnproof.search.sampling import Choice, Domain
 
 Witness: TypeAlias = dict[Term, Fraction]
 PRECISION = 400
+_TOLERANCES = [Fraction(1, 2 * 10**n) for n in (0, 1, 2, 3, 4, 6, 9, 12, 16, 22, 30, 40, 60, 100)]
 _SCALES = (0.5, 1.0, 1.5, 4.0, 12.0, 0.3, 40.0)
+
+
+def _near(value: Fraction, variable: Term, tolerance: Fraction) -> Fraction:
+    """The simplest number within a relative tolerance."""
+    room = tolerance * abs(value)
+    if abs(value) > 100 and room >= 1:
+        unit: int = 10 ** (len(str(int(room))) - 1)
+        return Fraction(round(value / unit) * unit)
+    if 0 < abs(value) < Fraction(1, 100) and tolerance > Fraction(1, 200):
+        return 1 / _near(1 / value, variable, tolerance)
+    return value if variable.op == "int" and room < 1 else simplest_between(value - room, value + room)
+
+
+def _simpler(value: Fraction, variable: Term) -> list[Fraction]:
+    """Simpler numbers to try in a value's place: round ones, and ones that approach it."""
+
+    def height(number: Fraction) -> int:
+        return abs(number.numerator) + number.denominator
+
+    anchor = value.limit_denominator(4) if abs(value) < 100 else Fraction(0)
+    sizes = [
+        Fraction(size)
+        for size in (1, 2, 3, 4, 5, 10, 20, 100, *(10**n for n in (3, 4, 6, 9, 12, 15, 20, 30)))
+    ]
+    way = 1 if value > anchor else -1
+    options = {anchor, *(anchor + way * step for size in sizes for step in (size, 1 / size))}
+    options |= {_near(value, variable, room) for room in _TOLERANCES[:8]}
+    whole = [option for option in options if variable.op == "var" or option.denominator == 1]
+    return sorted(
+        (option for option in whole if height(option) < height(value)), key=lambda q: (height(q), q)
+    )
 
 
 class Hunt:
@@ -112,33 +144,13 @@ class Hunt:
         return not certain or bool(self._margin(self.formula, point) < 0)
 
     def _rounded(self, exact: Witness, certain: bool) -> Witness | None:
-        def simpler(value: Fraction, variable: Term, tolerance: Fraction, absolute: bool) -> Fraction:
-            room = tolerance * (1 if absolute else abs(value))
-            if abs(value) > 100 and room >= 1:
-                unit = 10 ** (len(str(int(room))) - 1)
-                return Fraction(round(value / unit) * unit)
-            if 0 < abs(value) < Fraction(1, 100) and not absolute and tolerance > Fraction(1, 200):
-                return 1 / simpler(1 / value, variable, tolerance, False)
-            return (
-                value if variable.op == "int" and room < 1 else simplest_between(value - room, value + room)
-            )
-
-        tolerances = [
-            (Fraction(1), True),
-            *((Fraction(1, 2 * 10**n), False) for n in (0, 1, 2, 3, 4, 6, 9, 12, 16, 22, 30, 40, 60, 100)),
-        ]
-        for tolerance in tolerances:
-            witness = {variable: simpler(value, variable, *tolerance) for variable, value in exact.items()}
-            if self._holds_up(witness := self._completed(witness), certain):
-                break
-        else:
-            return None
-        for variable in self.variables if len(self.variables) > 1 else ():
-            for tolerance in tolerances[: 3 if self.costly else 8]:
-                other = self._completed(
-                    witness | {variable: simpler(witness[variable], variable, *tolerance)}
-                )
-                if other == witness or self._holds_up(other, certain):
+        """All the values as coarsely as possible, and then each by itself."""
+        together = (self._completed({v: _near(q, v, room) for v, q in exact.items()}) for room in _TOLERANCES)
+        witness = next((found for found in together if self._holds_up(found, certain)), None)
+        for variable in self.variables if witness is not None else ():
+            assert witness is not None
+            for value in _simpler(witness[variable], variable)[: 4 if self.costly else 40]:
+                if self._holds_up(other := self._completed(witness | {variable: value}), certain):
                     witness = other
                     break
         return witness

@@ -312,6 +312,8 @@ class Interpretation:
     def _independent(self, formula: Term, values: Values) -> bool:
         """Whether the joint distribution function of the terms is the product of their own."""
         (index, source), body = t.opened(formula.args[0])
+        if len(self.law(source)[1]) == 1:  # Constants are independent.
+            return True
         size = len(self.law(index)[1])
         levels = [t.var(f"level#{j}") for j in range(1, size + 1)]
         events = [

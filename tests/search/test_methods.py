@@ -1,0 +1,98 @@
+"""One claim or two for each method of the prover, and each kind of counterexample."""
+
+import json
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+
+import knnproof
+
+CLAIMS = Path(__file__).parents[2] / "benchmarks" / "claims"
+RIGHT = {True: "proved", False: "refuted", None: "undefined"}
+
+
+def rows(name):
+    return [json.loads(line) for line in (CLAIMS / f"{name}.jsonl").read_text().splitlines()]
+
+
+def decided(claim, given="", integers=""):
+    return knnproof.prove(claim, [given] if given else [], integers, timeout=120)
+
+
+@pytest.mark.parametrize(
+    ("claim", "given", "integers", "method"),
+    [
+        ("-h*p + log(1 + p*(exp(h) - 1)) <= h^2/8", "h >= 0, 0 <= p <= 1", "", "monotone"),
+        ("p*log(p/q) + (1 - p)*log((1 - p)/(1 - q)) >= 2*(p - q)^2", "0 < p < 1, 0 < q < 1", "", "monotone"),
+        ("(1 + u)*log(1 + u) - u >= u^2/(2*(1 + u/3))", "u >= 0", "", "monotone"),
+        ("erfc(x) <= exp(-x^2)/(x*sqrt(pi))", "x > 0", "", "monotone_from_infinity"),
+        ("(1 - t/n)^n <= exp(-t)", "n >= 1, t <= n", "n", "log_order"),
+        ("x^k*exp(-x) <= (k/e)^k", "x > 0, k > 0", "", "log_order"),
+        ("cos(x) <= 1 - x^2/2 + x^4/24", "", "", "monotone"),
+        ("sum(1/sqrt(i), i, 1, n) <= 2*sqrt(n)", "n >= 1", "n", "induction"),
+        ("sum(g^j, j, 0, oo) == 1/(1 - g)", "0 <= g < 1", "", "series_below"),
+        ("binomial(n, k) <= 2^n", "0 <= k <= n", "n k", "binomial_theorem"),
+        ("integral(x^a*exp(-2*x), x, 0, oo) == Gamma(a + 1)/2^(a + 1)", "a > -1", "", "gamma_integral"),
+        ("integral(x^2*(1 - x)^b, x, 0, 1) == 2/((b + 1)*(b + 2)*(b + 3))", "b > 0", "", "beta_integral"),
+        ("integral(x*log(x), x, 1, b) == b^2*log(b)/2 - (b^2 - 1)/4", "b >= 1", "", "antiderivative"),
+        ("integral(exp(-x)/(1 + x), x, 0, oo) <= 0.6", "", "", "dominated_tail"),
+        ("Gamma(x + 1/2)^2 <= x*Gamma(x)^2", "x > 0", "", "gamma_convex"),
+        ("factorial(n) >= sqrt(2*pi*n)*(n/e)^n", "n >= 1", "n", "stirling"),
+    ],
+)
+def test_proved_by_the_expected_statement(claim, given, integers, method):
+    verdict = decided(claim, given, integers)
+    assert verdict.status == "proved"
+    assert method in verdict.uses
+
+
+@pytest.mark.parametrize(
+    ("claim", "integers"),
+    [
+        ("floor(n/2) + floor((n + 1)/2) == n", "n"),
+        ("(-1)^n <= 1", "n"),
+        ("abs(max(a, 0) - max(b, 0)) <= abs(a - b)", ""),
+    ],
+)
+def test_cases_and_remainders(claim, integers):
+    assert decided(claim, "", integers).status == "proved"
+
+
+@pytest.mark.parametrize(
+    ("claim", "given", "integers", "low", "high"),
+    [
+        ("exp(x) >= 1 + x + 10^(-30)", "", "", -Fraction(2, 10**15), Fraction(2, 10**15)),
+        (
+            "(x - 1/3 - 10^(-9))*(x - 1/3 - 2*10^(-9)) >= 0",
+            "",
+            "",
+            Fraction(1, 3),
+            Fraction(1, 3) + Fraction(2, 10**9),
+        ),
+        ("log(n) <= 27.7", "n >= 1", "n", 10**12, 10**21),
+        ("log(1 + x) >= x - x^2", "x > -1", "", Fraction(-3, 4), Fraction(-3, 4)),
+        ("a <= 10^400", "", "", 10**400, 10**1000),
+    ],
+)
+def test_witnesses_are_found_and_rounded(claim, given, integers, low, high):
+    verdict = decided(claim, given, integers)
+    [value] = verdict.witness.values()
+    assert verdict.status == "refuted"
+    assert low <= value <= high
+
+
+@pytest.mark.parametrize("row", rows("traps"), ids=lambda row: row["id"])
+def test_traps(row):
+    assert (
+        knnproof.prove(row["claim"], row["given"], row["integers"], timeout=120).status == RIGHT[row["truth"]]
+    )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("row", rows("open") + rows("tuning"), ids=lambda row: row["id"])
+def test_no_wrong_verdict_on_the_benchmark(row):
+    assert knnproof.prove(row["claim"], row["given"], row["integers"]).status in (
+        RIGHT[row["truth"]],
+        "undecided",
+    )
