@@ -170,7 +170,7 @@ class Worlds:
         if any(self.fixed.values.get(variable, value) is not value for variable, value in preset.items()):
             return
         for model in sorted(self.models, key=_cost) if tries == 1 else self.models:
-            formulas = [*hypotheses(standing), *map(as_formula, (*conditions, *model.meets))]
+            formulas = t.ordered([*hypotheses(standing), *map(as_formula, (*conditions, *model.meets))])
             needed = shapes.variables(*formulas, *model.values.values())
             unset = [
                 variable for variable in needed if variable not in model.values and variable not in preset
@@ -182,7 +182,9 @@ class Worlds:
                     for v in unset
                 }
                 world = self._completed(model, {**values, **preset}, standing)
-                if all(map(world.meets, [*t.ordered(formulas), *_declared_ranges(world.model, self.fixed)])):
+                if all(map(world.meets, formulas)) and all(
+                    map(world.meets, _declared_ranges(world.model, self.fixed))
+                ):
                     yield world
                     found += 1
                     if found == tries or about.free.isdisjoint(unset):
