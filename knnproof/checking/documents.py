@@ -139,7 +139,7 @@ def _result(document: Document, entries: list[Entry], claims: dict[str, Claim], 
     rests_on = _sorted(item for claim in about for item in claim.rests_on)
     own = tuple(claims[entry.id] for entry in entries)
     status, names = worst(claim.status for claim in about), tuple(claim.name for claim in about)
-    behind = closure(*document.results, *(entry for entry in entries if entry.role == "refute"))
+    behind = closure(*(document.results or entries), *(entry for entry in entries if entry.role == "refute"))
     slips = [
         f"{e.place.file}:{s.line}"
         for e in behind

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -16,6 +17,13 @@ def _run(index: int) -> Any:
     return _jobs[index]()
 
 
+def _start() -> None:
+    """Ctrl-C is the parent's to handle, and what it has built need not be searched for garbage."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.freeze()
+    gc.set_threshold(100_000, 20, 50)
+
+
 def run_all(jobs: Sequence[Callable[[], Any]], parallel: bool) -> list[Any]:
     """Workers are forked, so they start with the documents already read. Without fork, jobs run in turn."""
     global _jobs
@@ -25,7 +33,7 @@ def run_all(jobs: Sequence[Callable[[], Any]], parallel: bool) -> list[Any]:
     _jobs = jobs
     try:
         context = multiprocessing.get_context("fork")
-        with context.Pool(min(cores, len(jobs), 8), signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
+        with context.Pool(min(cores, len(jobs), 8), _start) as pool:
             return list(pool.imap(_run, range(len(jobs))))
     finally:
         _jobs = ()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import gc
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -16,10 +17,10 @@ COMMANDS: dict[str, str] = {
     "check": "check derivation files, or the displays of a .tex file",
     "prove": "decide one inequality, with no hints",
     "replay": "check saved certificates again, without the search",
-    "mimic": "Build a training set on which any 1-NN rule imitates a given classifier.",
-    "bound": "Evaluate a checked bound, or find its best k or the least n for a target error.",
-    "risk": "Set the true k-NN risks of a model beside the checked bounds.",
-    "models": "List the named models, or check which conditions a model meets.",
+    "mimic": "build a training set on which any 1-NN rule imitates a given classifier",
+    "bound": "evaluate a checked bound, or find its best k or the least n for a target error",
+    "risk": "set the true k-NN risks of a model beside the checked bounds",
+    "models": "list the named models, or check which conditions a model meets",
 }
 
 
@@ -39,6 +40,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             command.set_defaults(run=module.run)
     args = parser.parse_args(words)
     gc.set_threshold(100_000, 20, 50)  # A search makes many small objects that live long.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return int(args.run(args))
     except InputError as error:

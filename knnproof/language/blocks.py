@@ -79,6 +79,7 @@ def _statements(block: str, file: str, first_line: int, margins: list[str]) -> I
 
 def parts(text: str, file: str) -> tuple[str, list[str | Written]]:
     """The first heading, and the stretches of prose and the statements in their order."""
+    text = text.replace("\N{NO-BREAK SPACE}", " ")
     rows, title, done = text.split("\n"), "", 0
     found: list[str | Written] = []
     tokens = MarkdownIt().disable("inline").parse(text)

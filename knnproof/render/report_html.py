@@ -77,6 +77,7 @@ def page(report: Report, command: str = "") -> str:
         outlines=outlines,
         overview=summary.overview(outlines),
         steps=[step for result in report for step in result.steps if step.expected == "proved"],
+        answers=[(o, wording.three_answers(report, o.result)) for o in outlines if o.result.examples],
         survival=wording.survival(report),
         marks=summary.MARKS,
         versions=versions(),

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -109,3 +110,15 @@ def test_a_missing_file_is_named(capsys):
         2,
         "knnproof: absent.md: cannot read it: No such file or directory\n",
     )
+
+
+def test_a_pasted_title_shows_on_an_ascii_terminal(tmp_path):
+    path = tmp_path / "proof.md"
+    path.write_text("#\N{NO-BREAK SPACE}Döring\n```chain\nclaim c: 1 <= 2\n```\n", encoding="utf-8")
+    done = subprocess.run(
+        [sys.executable, "-m", "knnproof", "check", path],
+        capture_output=True,
+        env=os.environ | {"PYTHONIOENCODING": "ascii"},
+    )
+    assert done.returncode == 0
+    assert rb"D\xf6ring" in done.stdout

@@ -144,3 +144,13 @@ def test_layout_in_a_browser_on_a_desktop_and_a_phone(mixed_page, tmp_path):
     assert desktop["summary"]["bottom"] < 700 and 0 < phone["tally"]["bottom"] < 700
     assert desktop["printed"]["top"] == desktop["repaired"]["top"]
     assert phone["printed"]["bottom"] <= phone["repaired"]["top"]
+
+
+def test_a_theorem_with_examples_gets_its_three_answers(tmp_path):
+    (tmp_path / "covered.md").write_text("```chain\nreal x > 0\nrefute small: x <= 1\n```\n")
+    (tmp_path / "bound.md").write_text(
+        "# Bound\n```chain\nreal x > 0\nclaim c: x\n  <= 2*x\n     printed <= x/2\nexamples covered\n```\n"
+    )
+    text = page(knnproof.check(tmp_path / "bound.md", tmp_path / "covered.md"))
+    table = re.search(r'<table id="theorems">.*?</table>', text, re.DOTALL)[0]
+    assert re.findall(r"<td>([^<]+)</td>", table) == ["yes", "after 1 repair", "no: covered"]
