@@ -123,7 +123,7 @@ def _replayed(certificate: Certificate) -> Verdict:
     """The verdict's `given` holds all that the certificate takes as given, earlier statements included."""
     claim, reason = certificate.claim, "the replay took too long"
     standing = [_general(Statement((), fact)) for fact in certificate.standing]
-    given = t.all_of(*standing, certificate.given, *_declared(t.all_of(claim, certificate.given)))
+    given = t.all_of(*standing, certificate.given, *_declared(t.all_of(claim, certificate.given, *standing)))
     with limited(seconds=REPLAY_SECONDS):
         try:
             uses = certificate.replay().uses
@@ -140,7 +140,7 @@ def _replayed(certificate: Certificate) -> Verdict:
             verdict = Verdict(
                 certificate.status,
                 claim,
-                t.all_of(given, *map(_general, lemmas)),
+                t.all_of(given, *map(_general, lemmas), *(f for s in lemmas for f in _declared(s.formula))),
                 None,
                 certificate,
                 uses,

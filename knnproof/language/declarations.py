@@ -160,6 +160,8 @@ def definition(parser: Parser) -> tuple[Token, Term]:
     parser.expect("==")
     at, body = parser.peek(), parser.anything()
     parser.scope = outer
+    after_arrow, body = t.opened(body)
+    variables += after_arrow
     marked = {
         v: Term(v.op, (), v.name.partition("#")[0] + NOT_RANDOM) for v in variables if v in parser.averaged
     }

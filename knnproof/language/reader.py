@@ -20,6 +20,7 @@ from knnproof.language.document import (
     Parameter,
     closure,
 )
+from knnproof.language.growth import tied_to
 from knnproof.language.parser import Parser, Scope, suggestion
 from knnproof.language.terms import RELATION_OF, RELATIONS, Symbol, Term
 from knnproof.language.tokens import Place, Token
@@ -54,23 +55,6 @@ def _has_a_name(text: str) -> bool:
     return bool(colon) and before.count("(") == before.count(")")
 
 
-def _tied_to(growing: set[Term], facts: list[Term]) -> set[Term]:
-    """The variables that grow, and those that a fact might force to grow with them.
-
-    A fact does not if it only bounds a growing variable from below, or defines one by another."""
-
-    def harmless(fact: Term) -> bool:
-        sides = fact.args[:: -1 if fact.op in ("<", "<=") else 1]
-        if fact.op not in RELATIONS or sides[0] not in growing:
-            return False
-        return fact.op != "==" or not (growing - {sides[0]}).isdisjoint(sides[1].free)
-
-    tied, links = set(growing), [fact.free for fact in facts if not harmless(fact)]
-    while more := [link for link in links if link & tied and not link <= tied]:
-        tied.update(*more)
-    return tied
-
-
 def _composed(first: str, second: str, place: Place) -> str:
     a, b = RELATIONS[first], RELATIONS[second]
     if {-1, 1} <= a | b:
@@ -102,6 +86,20 @@ class _Reader:
         document.meaning = replace(
             ours, laws={**ours.laws, **theirs.laws}, values={**ours.values, **theirs.values}
         )
+        document.models = {name: self._completed(model, place) for name, model in document.models.items()}
+
+    def _completed(self, model: Model, place: Place) -> Model:
+        """The model with the library's meaning of its symbols."""
+        fixed = self.document.meaning
+        changed = [key for key, law in fixed.laws.items() if model.laws.get(key, law) != law]
+        for key in [
+            *changed,
+            *(k for k, value in fixed.values.items() if model.values.get(k, value) is not value),
+        ]:
+            raise place.error(f"the library defines {key.name}; the model {model.name} cannot change it")
+        if fixed.laws.keys() <= model.laws.keys() and fixed.values.keys() <= model.values.keys():
+            return model
+        return replace(model, laws={**model.laws, **fixed.laws}, values={**model.values, **fixed.values})
 
     def read(self, written: Written) -> None:
         document, keyword, head = self.document, written.keyword, written.head
@@ -331,7 +329,10 @@ class _Reader:
             cause = "write `<= O(rate) with constant`, after `asymptotic` has named the variables that grow"
             raise parser.peek().place.error(cause)
         at, constant = parser.peek(), parser.of_kind("real")
-        tied = _tied_to(growing, [*self.document.standing, *t.conjuncts(condition)])
+        named = [
+            e.body if e.condition is t.TRUE else t.implies(e.condition, e.body) for e in self.document.assumed
+        ]
+        tied = tied_to(growing, [*self.document.standing, *named, condition])
         for part in t.subterms(constant):
             if part in tied or part.op in ("apply", "source", "size") or part is _CONSTANT:
                 raise at.place.error(f"the constant of O() may not depend on {part}, which may grow")
@@ -349,8 +350,7 @@ class _Reader:
                 )
             base = document.models[token.text]
         parser.expect("")
-        fixed = document.meaning
-        laws, values, meets = {**base.laws, **fixed.laws}, {**base.values, **fixed.values}, list(base.meets)
+        laws, values, meets = dict(base.laws), dict(base.values), list(base.meets)
         for row in written.rows:
             parser = Parser(row.text, scope, row.place)
             if parser.accept("meets"):
@@ -358,10 +358,7 @@ class _Reader:
                 parser.expect("")
             else:
                 declarations.model_row(row, scope, laws, values)
-        changed = [key for key in fixed.laws if laws[key] != fixed.laws[key]]
-        for key in [*changed, *(key for key in fixed.values if values[key] is not fixed.values[key])]:
-            raise written.head.place.error(f"the library defines {key.name}; a model cannot change it")
-        model = Model(name, written.text, laws, values, tuple(meets))
+        model = self._completed(Model(name, written.text, laws, values, tuple(meets)), written.head.place)
         if scope.trusted and name == "meaning":
             document.meaning = model
         else:
