@@ -62,6 +62,13 @@ REFUSED = {
     ),
     "resting on a refuted claim": ("real c\nrefute no: c > 0\nclaim c: c >= 0  by no", "no line can rest"),
     "a theorem of one's own": ("theorem mine: 1 <= 0\nclaim c: 1 <= 0  by mine", "only the library"),
+    "a model stated before the library": (
+        "integer n, k, d\npoint z\n"
+        "real ball(point, real) in [0, 1], oball(point, real) in [0, 1]\n"
+        "model m:\n  ball(y, r) = 0, oball(y, r) = 1, z = 0, n = 1, k = 1, d = 1\n"
+        "use knn\nrefute r: oball(z, 1) <= ball(z, 1)",
+        "cannot change",
+    ),
     "a law of one's own for Ray": (
         "use rayleigh\nrefute r: mean([Ray >= 1], ray) > 1/2\nmodel m:\n  ray ~ {0: 1}\n  Ray = 0",
         "cannot change",
@@ -101,10 +108,6 @@ TRUE = {
     "a whole radius": "use knn\nrefute r: floor(radius(x, 1/2)) == radius(x, 1/2)",
     "a model with a pole": "real g(real)\nrefute r: g(0) <= g(0) + 1\nmodel m:\n  g(z) = 1/z",
     "a model outside the range": COIN + "refute r: E(Z) <= 1\nmodel m:\n  w ~ {2: 1}\n  Z = w[1]",
-    "a model stated before the library": "integer n, k, d\npoint z\n"
-    "real ball(point, real) in [0, 1], oball(point, real) in [0, 1]\n"
-    "model m:\n  ball(y, r) = 0, oball(y, r) = 1, z = 0, n = 1, k = 1, d = 1\n"
-    "use knn\nrefute r: oball(z, 1) <= ball(z, 1)",
     "what is cited": "real c\ncite big: c > 10\nrefute r: c > 1  by big",
     "a density with holes": "use knn\nrefute r: f(x) > 0 if has_density\nmodel m: unit_interval\n"
     "  f(z) = [0 <= z <= 1 and z != 8/101 and z != 90/101 and z != 57/101]",
