@@ -49,6 +49,23 @@ def without_rounding(goal: Goal) -> Proof:
     return generalised(goal.deeper(), {hole: parts[-1]}, statement)
 
 
+def in_one_variable(goal: Goal) -> Proof:
+    """Where several variables occur only within one argument of a function, name that argument."""
+    applied = [sub for sub in shapes.outside_binders(goal.formula) if sub.op in (*t.FUNCTIONS, "pow")]
+    hole = goal.fresh(t.var("s"))
+    for part in reversed(t.ordered(shapes.outside_binders(*(arg for sub in applied for arg in sub.args)))):
+        if len(part.free) < 2 or t.kind(part) != "real" or t.is_integer(part):
+            continue
+        if (general := t.replace(goal.formula, part, hole)).free == {hole}:
+            signs = t.RELATION_OF.get(goal.context.sign(goal.normal(part)))
+            facts = [t.replace(fact, part, hole) for fact in goal.context.facts if shapes.is_plain(fact)]
+            known = [fact for fact in facts if fact.free == {hole}] + (
+                [t.rel(hole, signs, 0)] if signs else []
+            )
+            return generalised(goal.deeper(), {hole: part}, t.implies(t.all_of(*known), general))
+    raise Stuck
+
+
 def _is_opaque(term: Term) -> bool:
     return term.op in ("apply", "source", "size") or (term.op in t.BINDERS and not shapes.is_scalar(term))
 

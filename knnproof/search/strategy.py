@@ -107,6 +107,7 @@ def _moves(goal: Goal) -> Iterator[Tactic]:
         return
     yield partial(arithmetic, most=QUICK_EFFORT)
     yield from _sharing(0.2, with_function_facts)
+    yield from _sharing(0.3, *[generalising.in_one_variable] * (not algebraic))
     if not sampling.points(goal):
         yield from _sharing(0.5, contradiction, cases.against_last_fact)
     if case := cases.open_case(goal, shapes.connected(context, formula)):
