@@ -6,7 +6,9 @@ import argparse
 import gc
 import io
 import os
+import signal
 import sys
+import threading
 from collections.abc import Sequence
 from importlib import import_module
 
@@ -22,6 +24,14 @@ COMMANDS: dict[str, str] = {
     "risk": "set the true k-NN risks of a model beside the checked bounds",
     "models": "list the named models, or check which conditions a model meets",
 }
+
+
+def _keep_interrupt(lost: sys.UnraisableHookArgs) -> None:
+    """Python drops a Ctrl-C that lands in the callback of a weak reference, so send it again."""
+    if lost.exc_type is KeyboardInterrupt:
+        threading.Timer(0.01, signal.raise_signal, [signal.SIGINT]).start()
+    else:
+        sys.__unraisablehook__(lost)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -40,6 +50,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             command.set_defaults(run=module.run)
     args = parser.parse_args(words)
     gc.set_threshold(100_000, 20, 50)  # A search makes many small objects that live long.
+    sys.unraisablehook = _keep_interrupt
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

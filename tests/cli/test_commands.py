@@ -122,3 +122,22 @@ def test_a_pasted_title_shows_on_an_ascii_terminal(tmp_path):
     )
     assert done.returncode == 0
     assert rb"D\xf6ring" in done.stdout
+
+
+def test_ctrl_c_in_a_destructor_still_stops_the_command():
+    program = """
+import sys, time
+from knnproof.cli import main, replay_command
+class Dying:
+    def __del__(self):
+        raise KeyboardInterrupt
+def run(args):
+    Dying()
+    for _ in range(2000):
+        time.sleep(0.01)
+    return 0
+replay_command.run = run
+sys.exit(main(["replay", "none.json"]))
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True)
+    assert (done.returncode, done.stderr) == (130, b"")
