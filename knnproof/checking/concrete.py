@@ -6,11 +6,14 @@ import random
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import lru_cache
+from itertools import chain
+from typing import Any
 
 from knnproof.kernel.analysis import defined
 from knnproof.kernel.context import Context
 from knnproof.language import terms as t
-from knnproof.language.document import Entry, Model, hypotheses, index_lengths
+from knnproof.language.document import Entry, Law, Model, Parameter, hypotheses, index_lengths
 from knnproof.language.terms import Symbol, Term
 from knnproof.models.semantics.interpretation import Interpretation, Values, as_term, rational
 from knnproof.models.semantics.sweep import Unsupported
@@ -34,6 +37,34 @@ def as_formula(condition: Entry) -> Term:
 def _decided(comparison: Term) -> bool | None:
     context = Context()
     return context.decide(comparison) if context.decide(defined(comparison)) else None
+
+
+@lru_cache(maxsize=2**12)
+def _names_in(term: Term) -> frozenset[Parameter]:
+    found: set[Parameter] = set()
+    for sub in t.subterms(term):
+        if sub.op in ("apply", "draw", "size"):
+            found |= {sub.value, *(sub.value.sources if sub.op == "apply" else ())}
+        elif sub.op in t.VARIABLES or sub.op == "source":
+            found.add(sub)
+    return frozenset(found)
+
+
+def _terms_of(law: Law) -> list[Term]:
+    return [law.draws, *chain(*law.atoms), *(law.interval or ()), *([law.like] if law.like else [])]
+
+
+@lru_cache(maxsize=2**12)
+def _holds(formula: Term, *parts: frozenset[tuple[Any, Any]]) -> bool:
+    """Worked out from nothing but these parts of a model, so all models that have them share the answer."""
+    laws, values, sizes = map(dict, parts)
+    meaning = Interpretation(Model("", "", laws, values), _decided)
+    meaning.sizes, meaning.steps_left = sizes, MAX_STEPS
+    sources = [v for v in t.ordered(formula.free) if v.op == "source"]
+    try:
+        return meaning.truth(t.for_all(sources, formula), {})
+    except (Unsupported, RecursionError):
+        return False
 
 
 @dataclass(frozen=True)
@@ -89,12 +120,20 @@ class World:
     def meets(self, formula: Term) -> bool:
         """Whether a formula is known to hold here, at all values of the sources."""
         if formula not in self._met:
-            sources = [v for v in t.ordered(formula.free) if v.op == "source"]
-            try:
-                self._met[formula] = self.fresh().truth(t.for_all(sources, formula), {})
-            except (Unsupported, RecursionError):
-                self._met[formula] = False
+            self._met[formula] = _holds(formula, *self._parts_behind(formula))
         return self._met[formula]
+
+    def _parts_behind(self, formula: Term) -> list[frozenset[tuple[Any, Any]]]:
+        """The laws, values and lengths of indices that a formula depends on."""
+        tables: list[Mapping[Any, Any]] = [self.model.laws, self.model.values, self._meaning.sizes]
+        reached: set[Parameter] = set()
+        waiting = [formula]
+        while waiting:
+            for name in _names_in(waiting.pop()) - reached:
+                reached.add(name)
+                for found in (table[name] for table in tables if name in table):
+                    waiting += _terms_of(found) if isinstance(found, Law) else [found]
+        return [frozenset((name, table[name]) for name in reached & table.keys()) for table in tables]
 
     def cases(self, about: Term, condition: Term, count: int) -> Iterator[Case]:
         """Values of the free variables and sources at which the condition holds."""

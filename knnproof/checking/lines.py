@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property
 from typing import Any, TypeAlias
 
 from knnproof.checking import consistency, obligations
@@ -38,7 +38,6 @@ def facts_of(document: Document) -> list[Hint]:
     ]
 
 
-@lru_cache(maxsize=64)
 def _worlds(document: Document) -> Worlds:
     return Worlds([*document.models.values(), *stock_models(document)], document.meaning)
 
@@ -61,6 +60,10 @@ class Job:
     document: Document
     with_evidence: bool
     lines: list[tuple[Entry, Line]] = field(default_factory=list)
+
+    @cached_property
+    def worlds(self) -> Worlds:
+        return _worlds(self.document)
 
     def run(self) -> list[Checked]:
         roots: dict[tuple[Term, ...], Context] = {}
@@ -143,9 +146,7 @@ class Job:
         self, question: Question, preset: Mapping[Term, Term] | None = None
     ) -> tuple[Verdict, tuple[Term, str]] | None:
         claim, document = question.claim, self.document
-        for world in _worlds(document).meeting(
-            document.standing, self._conditions(question), claim, 12, preset
-        ):
+        for world in self.worlds.meeting(document.standing, self._conditions(question), claim, 12, preset):
             try:
                 for case in world.cases(claim, question.given, 12):
                     numbers = case.reduced(claim)
@@ -172,11 +173,7 @@ class Job:
         behind = closure(*(hint.entry for hint in line.hints))
         conditions = [entry for entry in behind if entry.role in ("condition", "cite")]
         plain = question.is_scalar and not conditions
-        worlds = (
-            []
-            if plain or at
-            else _worlds(self.document).meeting(question.standing, conditions, question.claim, 1)
-        )
+        worlds = [] if plain or at else self.worlds.meeting(question.standing, conditions, question.claim, 1)
         return gather(question, bool(verdict), None if plain else worlds, at)
 
 
