@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from difflib import get_close_matches
+
 
 class InputError(ValueError):
     """Input that cannot be used. The command line prints it without a traceback and exits with 2."""
@@ -15,3 +18,9 @@ class InputError(ValueError):
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.file, self.line, self.column) if part is not None)
         return f"{place}: {self.cause}" if place else self.cause
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    lowered = {word.lower(): word for word in known}
+    close = get_close_matches(name.lower(), lowered, n=1)
+    return f"; did you mean {lowered[close[0]]}?" if close else ""

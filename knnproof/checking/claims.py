@@ -12,7 +12,8 @@ from knnproof.checking.results import Verdict
 from knnproof.errors import InputError
 from knnproof.kernel.budget import limited
 from knnproof.language import terms as t
-from knnproof.language.parser import Parser, Scope
+from knnproof.language.parser import Parser
+from knnproof.language.scope import Scope
 from knnproof.language.terms import Term
 from knnproof.language.tokens import Place, plain_name
 from knnproof.search import shapes

@@ -5,10 +5,9 @@ from __future__ import annotations
 from pathlib import Path
 
 from knnproof import library
-from knnproof.errors import InputError
+from knnproof.errors import InputError, suggestion
 from knnproof.files import read_text
 from knnproof.language.document import Document
-from knnproof.language.parser import suggestion
 from knnproof.language.reader import read_document
 from knnproof.language.tokens import Place
 

@@ -10,10 +10,9 @@ from knnproof.checking.documents import AUDITED, check_documents
 from knnproof.checking.lines import Checked
 from knnproof.checking.loading import SHIPPED, Loader, shipped
 from knnproof.checking.results import Claim
-from knnproof.errors import InputError
+from knnproof.errors import InputError, suggestion
 from knnproof.language import terms as t
 from knnproof.language.document import Document, Entry, Line
-from knnproof.language.parser import suggestion
 from knnproof.language.terms import Term
 from knnproof.search import shapes
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from markdown_it import MarkdownIt
 
-from knnproof.language.parser import suggestion
+from knnproof.errors import suggestion
 from knnproof.language.tokens import Place
 
 KEYWORDS = (

@@ -7,7 +7,8 @@ from fractions import Fraction
 from knnproof.language import terms as t
 from knnproof.language.blocks import Segment
 from knnproof.language.document import Law, Parameter, index_facts
-from knnproof.language.parser import KEYWORDS, NOT_RANDOM, SORTS, Average, Parser, Scope
+from knnproof.language.parser import KEYWORDS, NOT_RANDOM, SORTS, Parser
+from knnproof.language.scope import Average, Scope
 from knnproof.language.terms import Source, Symbol, Term
 from knnproof.language.tokens import Token
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from knnproof.language.parser import Scope
+from knnproof.language.scope import Scope
 from knnproof.language.terms import TRUE, Symbol, Term, rel
 from knnproof.language.tokens import Place
 

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from collections import ChainMap
-from collections.abc import Callable, Iterable, Iterator, MutableMapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from difflib import get_close_matches
 from functools import reduce
 from itertools import pairwise
 from typing import TypeVar
 
-from knnproof.errors import InputError
+from knnproof.errors import InputError, suggestion
 from knnproof.language import terms as t
+from knnproof.language.scope import Average, Scope
 from knnproof.language.terms import Symbol, Term
 from knnproof.language.tokens import Place, Token, number, tokenize
 
@@ -49,41 +47,6 @@ _KINDS = {
     "function": "a function, such as t -> t^2",
 }
 T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class Average:
-    """A name such as `mu` or `avg` for the mean over one source."""
-
-    source: Term
-
-
-@dataclass
-class Scope:
-    """What names mean. A definition with arguments is a lambda term."""
-
-    names: MutableMapping[str, Term | Symbol | Average] = field(default_factory=dict)
-    implicit: bool = False  # an unknown name is a new real variable
-    trusted: bool = False
-    concrete: bool = False  # in a model, where points are numbers
-
-    def extended(self, names: dict[str, Term | Symbol | Average]) -> Scope:
-        return Scope(ChainMap(names, self.names), self.implicit, self.trusted, self.concrete)
-
-    def local(self, name: str, sort: str = "var") -> Term:
-        """A variable to bind. It differs from an outer one of the same name, which a definition may hold."""
-        return Term(sort, (), f"{name}#0" if name in self.names else name)
-
-    def random_sources(self) -> list[Term]:
-        """The sources that E and P average over, in the order of their declaration."""
-        found = [v for v in self.names.values() if isinstance(v, Term) and v.op == "source"]
-        return [source for source in dict.fromkeys(found) if source.value.kind == "space"]
-
-
-def suggestion(name: str, known: Iterable[str]) -> str:
-    lowered = {word.lower(): word for word in known}
-    close = get_close_matches(name.lower(), lowered, n=1)
-    return f"; did you mean {lowered[close[0]]}?" if close else ""
 
 
 class Parser:

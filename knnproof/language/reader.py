@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
+from knnproof.errors import suggestion
 from knnproof.language import blocks, declarations
 from knnproof.language import terms as t
 from knnproof.language.blocks import Segment, Written
@@ -21,7 +22,8 @@ from knnproof.language.document import (
     closure,
 )
 from knnproof.language.growth import tied_to
-from knnproof.language.parser import Parser, Scope, suggestion
+from knnproof.language.parser import Parser
+from knnproof.language.scope import Scope
 from knnproof.language.terms import RELATION_OF, RELATIONS, Symbol, Term
 from knnproof.language.tokens import Place, Token
 

@@ -10,9 +10,8 @@ from pathlib import Path
 from knnproof.checking.documents import check, check_documents
 from knnproof.checking.loading import MAX_BYTES, SHIPPED, Loader, is_paper, shipped
 from knnproof.checking.results import Result, Step
-from knnproof.errors import InputError
+from knnproof.errors import InputError, suggestion
 from knnproof.files import read_text
-from knnproof.language.parser import suggestion
 from knnproof.render import pictures, wording
 from knnproof.render import report_markdown as markdown
 from knnproof.render.outline import outline

@@ -15,7 +15,8 @@ from knnproof.errors import InputError
 from knnproof.language import blocks, declarations
 from knnproof.language import terms as t
 from knnproof.language.document import CHECKED, Declared, Document, Entry
-from knnproof.language.parser import Parser, Scope
+from knnproof.language.parser import Parser
+from knnproof.language.scope import Scope
 from knnproof.language.terms import Symbol, Term
 from knnproof.language.tokens import Place
 

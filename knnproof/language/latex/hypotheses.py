@@ -15,7 +15,8 @@ from knnproof.language.latex.macros import Macros
 from knnproof.language.latex.names import Name, Notation
 from knnproof.language.latex.readings import only_reading, within_limits
 from knnproof.language.latex.tokens import END, Token, Unreadable
-from knnproof.language.parser import Parser, Scope
+from knnproof.language.parser import Parser
+from knnproof.language.scope import Scope
 from knnproof.language.terms import Term
 from knnproof.language.tokens import Place
 

@@ -10,6 +10,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import TypeAlias
 
+from knnproof.errors import suggestion
 from knnproof.language import terms as t
 from knnproof.language.latex import names
 from knnproof.language.latex import vocabulary as v
@@ -20,7 +21,6 @@ from knnproof.language.latex.names import Notation
 from knnproof.language.latex.source import Display, Source
 from knnproof.language.latex.statements import Chain, chains
 from knnproof.language.latex.tokens import Token, Unreadable, written
-from knnproof.language.parser import suggestion
 from knnproof.language.terms import Term
 from knnproof.language.tokens import Place
 
