@@ -21,7 +21,7 @@ def _start() -> None:
     """Ctrl-C is the parent's to handle, and what it has built need not be searched for garbage."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.freeze()
-    gc.set_threshold(100_000, 20, 50)
+    gc.set_threshold(500_000, 20, 50)
 
 
 def run_all(jobs: Sequence[Callable[[], Any]], parallel: bool) -> list[Any]:

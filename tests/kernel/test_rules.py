@@ -9,7 +9,8 @@ from knnproof.checking.obligations import trusted
 from knnproof.kernel.context import Context
 from knnproof.kernel.rules import Proof, Rejected, Statement, Theorem, certify, instance, subgoals
 from knnproof.language import terms as t
-from knnproof.language.parser import Parser, Scope
+from knnproof.language.parser import Parser
+from knnproof.language.scope import Scope
 from knnproof.language.terms import Source, Symbol, Term
 from knnproof.language.tokens import Place
 

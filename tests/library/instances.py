@@ -17,7 +17,8 @@ from knnproof.kernel.analysis import expanded
 from knnproof.language import declarations
 from knnproof.language import terms as t
 from knnproof.language.document import Law, Model
-from knnproof.language.parser import Parser, Scope
+from knnproof.language.parser import Parser
+from knnproof.language.scope import Scope
 from knnproof.language.terms import Symbol, Term
 from knnproof.language.tokens import Place
 from tests.calculus_oracle import Calculus
