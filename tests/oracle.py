@@ -45,7 +45,9 @@ class Oracle:
         a, b = _alike(a, b)
         if isinstance(a, Fraction):
             return (a > b) - (a < b)
-        if abs(a - b) > self.tolerance * (abs(a) + abs(b) + (1e-8 if self.ties else 1)):
+        # A value far below the rounding errors of 60 digits is no such error, so it sets the scale.
+        floor = 1 if not self.ties else 0 if a * b > 0 and min(abs(a), abs(b)) < 1e-80 else 1e-8
+        if abs(a - b) > self.tolerance * (abs(a) + abs(b) + floor):
             return 1 if a > b else -1
         if self.ties:
             return 0
