@@ -1,4 +1,4 @@
-"""Checks on the arguments of `nearest` and `mimic`."""
+"""Checks on the arguments of `nearest`, `mimic` and `vote`."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ def as_count(value: object, name: str, least: int) -> int:
     return int(value)
 
 
-def as_floats(values: ArrayLike, name: str) -> Floats:
+def as_floats(values: ArrayLike, name: str, not_finite: str = "a NaN or an infinity") -> Floats:
     """The values as finite doubles. One that a double cannot hold is refused: rounding could move a tie."""
     if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
         raise InputError(f"{name} has masked values")
@@ -55,11 +55,12 @@ def as_floats(values: ArrayLike, name: str) -> Floats:
             raise TypeError
         floats = given.astype(np.float64, copy=False)
     except (TypeError, ValueError, OverflowError):
-        raise InputError(f"{name} must hold real numbers, in rows of equal length") from None
+        cause = "must be a rectangular array of real numbers, in rows of equal length"
+        raise InputError(f"{name} {cause}") from None
     finite = np.isfinite(floats)
     if not finite.all():
         row = int(np.argwhere(~np.atleast_1d(finite))[0, 0])
-        raise InputError(f"{name} has a NaN or an infinity in row {row}")
+        raise InputError(f"{name} has {not_finite} in row {row}")
     may_round = given.dtype.kind == "O" or given.dtype.itemsize > 8
     if given.dtype.kind in "iu" or not isinstance(values, np.ndarray):
         may_round |= bool(np.abs(floats).max(initial=0) >= 2**53)

@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from knnproof.errors import InputError
 from knnproof.neighbours.all_pairs import all_pairs_neighbours
+from knnproof.neighbours.rho_arguments import as_floats
 from knnproof.neighbours.sorted_line import SortedLine
 
 Floats = NDArray[np.float64]
@@ -94,26 +95,7 @@ def _checked(X: ArrayLike, queries: ArrayLike, k: int) -> tuple[Floats, Floats, 
 
 
 def _numbers(values: ArrayLike, name: str) -> Floats:
-    if np.ma.is_masked(values):
-        raise InputError(f"{name} has masked entries; remove or fill them")
-    try:
-        given = np.asarray(values)
-        if given.dtype.kind not in "biufO":
-            raise TypeError
-        doubles = given.astype(np.float64, copy=False)
-    except (TypeError, ValueError, OverflowError):
-        raise InputError(f"{name} must be a rectangular array of real numbers") from None
-    if not np.isfinite(doubles).all():
-        row = np.argwhere(~np.isfinite(np.atleast_1d(doubles)))[0][0]
-        raise InputError(f"{name} has NaN or an infinite value in row {row}")
-    may_round = given.dtype.kind == "O" or given.itemsize > 8
-    may_round |= given.dtype.kind in "iu" and bool(np.abs(doubles).max(initial=0) >= 2.0**53)
-    if may_round and not np.array_equal(given.astype(object), doubles.astype(object)):
-        raise InputError(
-            f"{name} has values that a double cannot hold exactly, and rounding could change who is nearest; "
-            "shift or scale them, or convert them with astype(float)"
-        )
-    return doubles
+    return as_floats(values, name, "NaN or an infinite value")
 
 
 def _coordinates(values: ArrayLike, name: str) -> Floats:

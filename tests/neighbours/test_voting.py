@@ -121,3 +121,8 @@ def test_small_inputs_do_not_load_numba():
 def test_bad_input_names_its_cause(arguments, cause):
     with pytest.raises(InputError, match=cause):
         vote(*arguments)
+
+
+def test_a_large_integer_in_a_list_of_floats_is_not_rounded():
+    with pytest.raises(InputError, match="exactly"):
+        vote([0.5, 2**53 + 1], [1, -1], [0], 1)
