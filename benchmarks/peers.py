@@ -9,9 +9,9 @@ from operator import mul
 import sympy as sp
 import z3
 
-from knnproof.language import symbolic
-from knnproof.language import terms as t
-from knnproof.language.parser import parse_formula
+from knnproof.derivation import symbolic
+from knnproof.derivation.parser import parse_formula
+from knnproof.kernel import terms as t
 
 _OPERATIONS = {
     "add": lambda *parts: z3.Sum(parts),

@@ -14,7 +14,7 @@ from knnproof.errors import InputError
 _HOMES: dict[str, str] = {
     "audit": "knnproof.checking.documents",
     "check": "knnproof.checking.documents",
-    "explore": "knnproof.render.explorer",
+    "explore": "knnproof.report.explorer",
     "replay": "knnproof.checking.certificate_files",
     "prove": "knnproof.checking.claims",
     "mimic": "knnproof.neighbours.mimicking",
@@ -32,7 +32,7 @@ _HOMES: dict[str, str] = {
 __all__ = ["InputError", *_HOMES]
 
 if "IPython" in sys.modules:
-    import_module("knnproof.render.jupyter").register()
+    import_module("knnproof.report.jupyter").register()
 
 
 def __getattr__(name: str) -> Any:

@@ -19,7 +19,7 @@ from knnproof.errors import InputError, printable
 
 if TYPE_CHECKING:
     from knnproof.checking.results import Claim, Result
-    from knnproof.language.document import Document
+    from knnproof.derivation.document import Document
 
 _CHAIN_BLOCK = re.compile(rb"(```|~~~)[ \t]*chain\b", re.IGNORECASE)
 
@@ -53,8 +53,8 @@ class Derivation(pytest.File):
     document: Document
 
     def collect(self) -> Iterator[ClaimTest]:
-        from knnproof.checking.loading import Loader
-        from knnproof.language.document import CHECKED
+        from knnproof.derivation.document import CHECKED
+        from knnproof.derivation.loading import Loader
 
         try:
             self.document = Loader().load(self.path)
@@ -97,7 +97,7 @@ class ClaimTest(pytest.Item):
 
 
 def _faults(claim: Claim, path: str) -> Iterator[str]:
-    from knnproof.render.wording import counterexample
+    from knnproof.report.wording import counterexample
 
     for step in (step for step in claim.steps if not step.as_expected):
         yield printable(

@@ -8,7 +8,7 @@ An integral whose error estimate is large is left unsure.
 from fractions import Fraction
 from itertools import pairwise
 
-from knnproof.language import terms as t
+from knnproof.kernel import terms as t
 from tests.oracle import Oracle, Undefined, Unsure, mp, real
 
 _POSITIVE = [Fraction(n, 4) for n in (2, 4, 1, 3, 6, 8, 5, 7, 10, 12, 14, 20, 48)]

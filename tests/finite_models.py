@@ -5,11 +5,11 @@ from fractions import Fraction
 from functools import cache
 from itertools import product
 
-from knnproof.language import terms as t
-from knnproof.language.document import Law, Model
-from knnproof.language.terms import Term
-from knnproof.models.semantics.interpretation import Interpretation, rational
-from knnproof.models.semantics.sweep import Unsupported
+from knnproof.derivation.document import Law, SmallModel
+from knnproof.kernel import terms as t
+from knnproof.kernel.terms import Term
+from knnproof.semantics.interpretation import Interpretation, rational
+from knnproof.semantics.sweep import Unsupported
 from tests.calculus_oracle import Calculus
 from tests.oracle import Undefined, Unsure
 
@@ -69,7 +69,7 @@ def coin_models(formula, size=2):
     laws = {s: coins for s in sources if not t.is_integer(s)}
     sizes = {s: t.num(size) for s in sources if t.is_integer(s)}
     return [
-        Exact(Model("coins", "", laws, dict(zip(symbols, meanings, strict=True))), sizes)
+        Exact(SmallModel("coins", "", laws, dict(zip(symbols, meanings, strict=True))), sizes)
         for meanings in product(*map(_meanings, symbols))
     ]
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import z3
 
-from knnproof.language import terms as t
-from knnproof.language.terms import Term
+from knnproof.kernel import terms as t
+from knnproof.kernel.terms import Term
 
 FLIPPED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "!=", "!=": "=="}
 

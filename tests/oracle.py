@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import mpmath
 
-from knnproof.language import terms as t
+from knnproof.kernel import terms as t
 
 mp = mpmath.mp.clone()
 mp.dps = 60

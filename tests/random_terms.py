@@ -8,10 +8,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from knnproof.derivation.parser import parse_formula
+from knnproof.kernel import terms as t
 from knnproof.kernel.budget import limited
 from knnproof.kernel.polynomials import TooLarge
-from knnproof.language import terms as t
-from knnproof.language.parser import parse_formula
 
 x, y, n, j = t.var("x"), t.var("y"), t.var("n", integer=True), t.var("j", integer=True)
 _LISTED = "0 1 -1 2 1/2 -1/2 -2 3 1/3 4 -3 3/2 1/1000 -7/5 10"

@@ -29,7 +29,7 @@ def run(tmp_path):
 def test_unasked_it_collects_and_imports_nothing(run, tmp_path):
     (tmp_path / "test_own.py").write_text(
         "import sys\ndef test_light():\n"
-        "    assert not {'knnproof.language', 'knnproof.render', 'sympy', 'numpy'} & set(sys.modules)"
+        "    assert not {'knnproof.derivation', 'knnproof.report', 'sympy', 'numpy'} & set(sys.modules)"
     )
     assert re.search(r"= 1 passed in", run())
 

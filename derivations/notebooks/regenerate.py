@@ -10,10 +10,10 @@ from typing import Any
 import nbformat
 
 import knnproof
+from knnproof.bounds.shipped_notebooks import TITLES, differences, executed, grouped
 from knnproof.files import replacing
-from knnproof.render.explorer import Explorer
-from knnproof.render.notebook import as_text, notebook
-from knnproof.render.shipped_notebooks import TITLES, differences, executed, grouped
+from knnproof.report.explorer import Explorer
+from knnproof.report.notebook import as_text, notebook
 
 FOLDER = Path(__file__).resolve().parent
 

@@ -16,7 +16,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from knnproof import mimic, nearest
-from knnproof.render.mimic_plot import Canvas
+from knnproof.neighbours.mimic_plot import Canvas
 
 SITES = np.array([(8, 62), (21, 18), (33, 88), (42, 47), (57, 9), (66, 72), (79, 34), (92, 81)]) / 100
 CELLS = np.arange(len(SITES))

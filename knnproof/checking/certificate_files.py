@@ -20,12 +20,12 @@ from knnproof.checking.certificates import Certificate
 from knnproof.checking.results import Verdict
 from knnproof.errors import InputError
 from knnproof.files import read_text, replacing
+from knnproof.kernel import terms as t
 from knnproof.kernel.budget import limited
 from knnproof.kernel.normal import OPAQUE
 from knnproof.kernel.rules import Proof, Rejected, Statement
-from knnproof.language import terms as t
-from knnproof.language.terms import Source, Symbol, Term
-from knnproof.language.wellformed import is_wellformed
+from knnproof.kernel.terms import Source, Symbol, Term
+from knnproof.kernel.wellformed import is_wellformed
 
 FORMAT = 1
 MAX_BYTES = 50_000_000

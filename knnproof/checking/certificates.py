@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from knnproof.checking import obligations
+from knnproof.derivation.document import Parameter
+from knnproof.kernel import terms as t
 from knnproof.kernel.context import Context
 from knnproof.kernel.rules import Proof, Statement, Theorem, certify
-from knnproof.language import terms as t
-from knnproof.language.document import Parameter
-from knnproof.language.terms import Term
-from knnproof.language.wellformed import reads_as_it_prints
+from knnproof.kernel.terms import Term
+from knnproof.kernel.wellformed import reads_as_it_prints
 
 
 @dataclass(frozen=True)

@@ -10,14 +10,14 @@ from knnproof.checking import consistency
 from knnproof.checking.decision import TURNS, Question
 from knnproof.checking.results import Verdict
 from knnproof.checking.workers import few_collections
+from knnproof.derivation.parser import Parser
+from knnproof.derivation.scope import Scope
+from knnproof.derivation.tokens import Place, plain_name
 from knnproof.errors import InputError
+from knnproof.kernel import terms as t
 from knnproof.kernel.budget import limited
-from knnproof.language import terms as t
-from knnproof.language.parser import Parser
-from knnproof.language.scope import Scope
-from knnproof.language.terms import Term
-from knnproof.language.tokens import Place, plain_name
-from knnproof.search import shapes
+from knnproof.kernel.terms import Term
+from knnproof.search.engine import shapes
 
 
 def _listed(items: Any) -> list[Any]:
@@ -39,7 +39,7 @@ def _read(item: Any, integers: set[str], role: str) -> tuple[Term, list[Term]]:
     else:
         import sympy
 
-        from knnproof.language import symbolic
+        from knnproof.derivation import symbolic
 
         if isinstance(item, bool) or item is sympy.true or item is sympy.false:
             raise InputError(
@@ -54,7 +54,7 @@ def _read(item: Any, integers: set[str], role: str) -> tuple[Term, list[Term]]:
 def _names(text: str) -> list[str]:
     if "$" not in text and "\\" not in text:
         return [plain_name(word) for word in text.replace(",", " ").split()]
-    from knnproof.language.latex import inline
+    from knnproof.latex import inline
 
     return inline.read_names(text, Place("the integers"))
 
@@ -65,7 +65,7 @@ def _is_latex(item: Any) -> bool:
 
 def _read_with_latex(items: list[tuple[Any, str]], integers: set[str]) -> list[tuple[Term, list[Term]]]:
     """LaTeX is read in the light of all the items: they show which names are numbers, and which integers."""
-    from knnproof.language.latex import conditions, inline
+    from knnproof.latex import comparisons, inline
 
     plain = {role: _read(item, integers, role) for item, role in items if not _is_latex(item)}
     texts = {role: item for item, role in items if _is_latex(item)}
@@ -73,11 +73,11 @@ def _read_with_latex(items: list[tuple[Any, str]], integers: set[str]) -> list[t
     found = plain | inline.read_together(texts, "the claim", numbers | integers)
     for role, (formula, _) in plain.items():
         with inline.placed(Place(role)):
-            conditions.refuse_constants(t.TRUE if role == "the claim" else formula)
+            comparisons.refuse_constants(t.TRUE if role == "the claim" else formula)
     (claim, beside), *others = (found[role] for _, role in items)
     listed = [*beside, *(part for formula, assumed in others for part in (*assumed, formula))]
-    given, whole = conditions.with_integers(listed, integers)
-    return [(conditions.typed(claim, whole), given)]
+    given, whole = comparisons.with_integers(listed, integers)
+    return [(comparisons.typed(claim, whole), given)]
 
 
 def prove(claim: Any, given: Any = (), integers: Any = (), timeout: float = 5) -> Verdict:

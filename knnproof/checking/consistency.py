@@ -7,16 +7,16 @@ from fractions import Fraction
 
 from knnproof.checking import obligations
 from knnproof.checking.decision import Question
+from knnproof.derivation.document import Entry, Hint, hypotheses
+from knnproof.kernel import terms as t
 from knnproof.kernel.budget import limited
 from knnproof.kernel.context import Context
 from knnproof.kernel.rules import Rejected, instance
-from knnproof.language import terms as t
-from knnproof.language.document import Entry, Hint, hypotheses
-from knnproof.language.terms import Term
-from knnproof.search import sampling, shapes
-from knnproof.search.goals import Goal, attempt
-from knnproof.search.smt import arithmetic
-from knnproof.search.strategy import new_search
+from knnproof.kernel.terms import Term
+from knnproof.search.engine import sampling, shapes
+from knnproof.search.engine.goals import Goal, attempt
+from knnproof.search.engine.smt import arithmetic
+from knnproof.search.scalar.order import new_search
 
 _TRIED_AT = (Fraction(1), Fraction(0), Fraction(1, 2), Fraction(2), Fraction(-1))
 

@@ -14,19 +14,19 @@ from typing import Any
 from knnproof.checking import obligations
 from knnproof.checking.certificates import Certificate
 from knnproof.checking.results import Verdict
+from knnproof.derivation.document import Hint, Parameter, hypotheses
+from knnproof.kernel import terms as t
 from knnproof.kernel.analysis import defined
 from knnproof.kernel.budget import limited
 from knnproof.kernel.context import Context
 from knnproof.kernel.rules import Proof, Rejected, Statement
-from knnproof.language import terms as t
-from knnproof.language.document import Hint, Parameter, hypotheses
-from knnproof.language.terms import Term
-from knnproof.search import shapes
-from knnproof.search.goals import Goal, Tactic, attempt, quick, solve
-from knnproof.search.hints import Obstacles
-from knnproof.search.hunt import Hunt, Witness, is_rational
-from knnproof.search.lines import prove_line
-from knnproof.search.strategy import new_search
+from knnproof.kernel.terms import Term
+from knnproof.search.engine import shapes
+from knnproof.search.engine.goals import Goal, Tactic, attempt, quick, solve
+from knnproof.search.hunt.points import Hunt, Witness, is_rational
+from knnproof.search.scalar.order import new_search
+from knnproof.search.structural.hints import Obstacles
+from knnproof.search.structural.line_prover import prove_line
 
 #: Each turn: the effort of the hunt, then the work allowed to the search and its caution. Turns that spread
 #: the work over many moves alternate with turns that trust the first ones.

@@ -9,12 +9,21 @@ from typing import Any
 
 from knnproof.checking import consistency
 from knnproof.checking.lines import Checked, Job, facts_of, model_for
-from knnproof.checking.loading import AUDITED, Loader, is_paper, shipped
 from knnproof.checking.results import Claim, Report, Result, Step, worst
 from knnproof.checking.workers import run_all
+from knnproof.derivation.document import (
+    CHECKED,
+    TRUSTED,
+    Document,
+    Entry,
+    Line,
+    closure,
+    hypotheses,
+    with_used,
+)
+from knnproof.derivation.loading import AUDITED, Loader, is_paper, shipped
 from knnproof.errors import InputError
-from knnproof.language import terms as t
-from knnproof.language.document import CHECKED, TRUSTED, Document, Entry, Line, closure, hypotheses, with_used
+from knnproof.kernel import terms as t
 
 LINES_IN_A_JOB = 16
 

@@ -8,18 +8,18 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 from knnproof.checking import consistency, obligations
-from knnproof.checking.concrete import Worlds
 from knnproof.checking.decision import Question, named
 from knnproof.checking.results import Evidence, Verdict
-from knnproof.checking.stock_models import stock_models
+from knnproof.crosscheck.digits import evaluate
+from knnproof.derivation.document import Document, Entry, Hint, Line, closure, hypotheses, index_lengths
+from knnproof.kernel import terms as t
 from knnproof.kernel.budget import limited
 from knnproof.kernel.context import Context
-from knnproof.language import terms as t
-from knnproof.language.document import Document, Entry, Hint, Line, closure, hypotheses, index_lengths
-from knnproof.language.terms import Term
-from knnproof.models.semantics.digits import evaluate
-from knnproof.models.semantics.sweep import Unsupported
-from knnproof.search import shapes
+from knnproof.kernel.terms import Term
+from knnproof.search.engine import shapes
+from knnproof.search.hunt.stock_models import stock_models
+from knnproof.search.hunt.worlds import Worlds
+from knnproof.semantics.sweep import Unsupported
 
 Checked: TypeAlias = tuple[Verdict, Evidence]
 TURNS = 3
@@ -168,7 +168,7 @@ class Job:
     def _evidence(
         self, question: Question, line: Line, verdict: Verdict, at: tuple[Term, str] | None
     ) -> Evidence:
-        from knnproof.checking.evidence import gather
+        from knnproof.crosscheck.evidence import gather
 
         behind = closure(*(hint.entry for hint in line.hints))
         conditions = [entry for entry in behind if entry.role in ("condition", "cite")]

@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from functools import cache, lru_cache
 
 from knnproof import library
+from knnproof.derivation.document import TRUSTED, Entry
+from knnproof.kernel import terms as t
 from knnproof.kernel.analysis import defined
 from knnproof.kernel.context import Context
 from knnproof.kernel.rules import Rejected, Statement
-from knnproof.language import terms as t
-from knnproof.language.document import TRUSTED, Entry
-from knnproof.language.terms import Term
+from knnproof.kernel.terms import Term
 
 #: Certificates nest as deeply as the proofs that they record.
 RECURSION_LIMIT = 20_000

@@ -11,18 +11,18 @@ from knnproof import library
 from knnproof.checking import consistency
 from knnproof.checking.documents import check, check_documents
 from knnproof.checking.lines import Checked
-from knnproof.checking.loading import is_paper
 from knnproof.checking.results import Claim, Evidence, Reading, Report, Result, Step, Verdict, worst
+from knnproof.derivation.document import Document, Entry, Line
+from knnproof.derivation.loading import is_paper
 from knnproof.errors import InputError
 from knnproof.files import read_text
-from knnproof.language import terms as t
-from knnproof.language.document import Document, Entry, Line
-from knnproof.language.latex.binders import may_lack_a_value
-from knnproof.language.latex.lines import Paper, PaperLine
-from knnproof.language.latex.paper import read_paper
-from knnproof.language.latex.source import MAX_BYTES
-from knnproof.language.terms import Symbol, Term
-from knnproof.search import shapes
+from knnproof.kernel import terms as t
+from knnproof.kernel.terms import Symbol, Term
+from knnproof.latex.binders import may_lack_a_value
+from knnproof.latex.paper import read_paper
+from knnproof.latex.paper_lines import Paper, PaperLine
+from knnproof.latex.source import MAX_BYTES
+from knnproof.search.engine import shapes
 
 #: Stands in a verdict for a line that has no formula.
 NOT_READ = Symbol("(not read)", gives="formula")()

@@ -13,7 +13,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from knnproof.checking.loading import PACKAGE, SHIPPED
+from knnproof.derivation.loading import PACKAGE, SHIPPED
 from knnproof.errors import InputError
 from knnproof.files import replacing
 

@@ -8,9 +8,9 @@ from fractions import Fraction
 from typing import Any
 
 from knnproof.checking.certificates import Certificate
-from knnproof.language import terms as t
-from knnproof.language.document import Document
-from knnproof.language.terms import Term
+from knnproof.derivation.document import Document
+from knnproof.kernel import terms as t
+from knnproof.kernel.terms import Term
 
 #: From worst to best. A whole is as good as its worst part.
 STATUSES = ("undefined", "refuted", "undecided", "informal", "cited", "proved")
@@ -63,7 +63,7 @@ class Verdict:
         return self.status == "proved"
 
     def as_sympy(self) -> Any:
-        from knnproof.language.symbolic import to_sympy
+        from knnproof.derivation.symbolic import to_sympy
 
         return to_sympy(self.claim)
 

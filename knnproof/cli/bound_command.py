@@ -9,18 +9,18 @@ import re
 from fractions import Fraction
 from typing import Any
 
-from knnproof.checking.bounds import MOMENTS, Bound, best_k, least_n
-from knnproof.checking.comparison import trivial_bound
-from knnproof.checking.knn_results import PARAMETERS, RESULTS, apply_to, checked_bounds
-from knnproof.checking.numerical_bound import NumericalBound
+from knnproof.bounds.comparison import trivial_bound
+from knnproof.bounds.evaluation import MOMENTS, Bound, best_k, least_n
+from knnproof.bounds.knn_results import PARAMETERS, RESULTS, apply_to, checked_bounds
+from knnproof.bounds.numerical_bound import NumericalBound
+from knnproof.bounds.risk_json import numbers
+from knnproof.bounds.risk_text import TITLES, assignments, not_proved, upward
+from knnproof.derivation.tokens import plain_name
 from knnproof.errors import InputError, suggestion
-from knnproof.language.tokens import plain_name
 from knnproof.models.arguments import load_model, paper_k, refuse_grouping
 from knnproof.models.conditions import model_conditions
 from knnproof.models.formulas import Formula, to_float
 from knnproof.models.model import Moments
-from knnproof.render.risk_json import numbers
-from knnproof.render.risk_text import TITLES, assignments, not_proved, upward
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -32,7 +32,7 @@ def _refuse_shared_files(args: argparse.Namespace) -> None:
 
 def _refuse_bad_derivation(args: argparse.Namespace) -> None:
     """Before the check and not after it. An existing derivation may hold hours of work."""
-    from knnproof.checking.loading import is_paper
+    from knnproof.derivation.loading import is_paper
 
     target = Path(args.derivation)
     if len(args.files) > 1 or not is_paper(args.files[0]):
@@ -47,7 +47,7 @@ def _refuse_bad_derivation(args: argparse.Namespace) -> None:
 
 def _write_derivation(args: argparse.Namespace) -> None:
     from knnproof.checking.papers import load_paper
-    from knnproof.language.latex.derivation import as_derivation
+    from knnproof.latex.derivation import as_derivation
 
     reports.write(Path(args.derivation), as_derivation(load_paper(args.files[0], args.given, args.integer)))
 

@@ -9,13 +9,13 @@ from contextlib import ExitStack
 from fractions import Fraction
 from pathlib import Path
 
-from knnproof.cli.points_csv import PointTable, read_points, write_points
 from knnproof.errors import InputError
 from knnproof.files import replacing, writable, writable_plot
-from knnproof.neighbours.arguments import Exponent, as_exponent
+from knnproof.neighbours.array_checks import Exponent, as_exponent
 from knnproof.neighbours.disagreement import SAMPLING_RISK, Disagreement
 from knnproof.neighbours.line_placement import PLACEMENTS
 from knnproof.neighbours.mimicking import Mimic, TwoLabels, mimic
+from knnproof.neighbours.points_csv import PointTable, read_points, write_points
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -52,7 +52,7 @@ def run(args: argparse.Namespace) -> int:
     with ExitStack() as outputs:
         write_points(outputs.enter_context(replacing(args.output)), student, table)
         if args.plot is not None:
-            from knnproof.render.mimic_plot import plot_mimic
+            from knnproof.neighbours.mimic_plot import plot_mimic
 
             plot = outputs.enter_context(replacing(args.plot))
             plot_mimic(student, plot, table.names, cells_under=p if args.k == 1 else None)

@@ -5,11 +5,11 @@ from __future__ import annotations
 import argparse
 import json
 
+from knnproof.bounds.risk_json import model_json
+from knnproof.bounds.risk_text import model_lines, table
 from knnproof.models.arguments import load_model
 from knnproof.models.catalogue import CATALOGUE
 from knnproof.models.conditions import model_conditions
-from knnproof.render.risk_json import model_json
-from knnproof.render.risk_text import model_lines, table
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

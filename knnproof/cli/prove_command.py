@@ -31,8 +31,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from knnproof.checking.claims import prove
-    from knnproof.render import report_json, wording
-    from knnproof.render.proof_text import explained
+    from knnproof.report import report_json, wording
+    from knnproof.report.proof_text import explained
 
     verdict = prove(args.claim, args.given, args.integer, args.timeout)
     if args.save and verdict.certificate:

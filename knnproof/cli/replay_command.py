@@ -13,7 +13,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from knnproof.checking.certificate_files import replay
-    from knnproof.render.wording import outcome
+    from knnproof.report.wording import outcome
 
     verdicts = replay(args.file)
     for verdict in verdicts:

@@ -26,7 +26,7 @@ def configure(parser: argparse.ArgumentParser, notebook: bool = True) -> None:
 
 def output(name: str) -> Path:
     """Refused before the check and not after it. `--html a.md b.md` would otherwise overwrite a proof."""
-    from knnproof.checking.loading import is_paper
+    from knnproof.derivation.loading import is_paper
 
     if Path(name).suffix.lower() == ".md" or is_paper(name):
         raise argparse.ArgumentTypeError(f"{name} is named like a derivation; give the file to write")
@@ -52,12 +52,12 @@ def write(path: Path, text: str) -> None:
 
 def _write_files(report: Report, args: argparse.Namespace) -> None:
     if args.html:
-        from knnproof.render.report_html import page
+        from knnproof.report.report_html import page
 
         write(args.html, page(report, _command(args)))
     if book := getattr(args, "notebook", None):
-        from knnproof.render.explorer import Explorer
-        from knnproof.render.notebook import as_text, notebook
+        from knnproof.report.explorer import Explorer
+        from knnproof.report.notebook import as_text, notebook
 
         files = [Explorer(result, args.given, args.integer) for result in report]
         write(book, as_text(notebook(files, book.resolve().parent)))
@@ -65,11 +65,11 @@ def _write_files(report: Report, args: argparse.Namespace) -> None:
 
 def deliver(report: Report, args: argparse.Namespace, grounds: bool) -> int:
     if args.json:
-        from knnproof.render.report_json import of_report
+        from knnproof.report.report_json import of_report
 
         print(json.dumps(of_report(report), indent=1))
     else:
-        from knnproof.render.report_text import show
+        from knnproof.report.report_text import show
 
         show(report, args.steps, grounds)
     _write_files(report, args)

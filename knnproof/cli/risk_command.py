@@ -13,15 +13,15 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from knnproof.checking.comparison import compare
+from knnproof.bounds.comparison import compare
+from knnproof.bounds.risk_json import comparison_json
+from knnproof.bounds.risk_text import comparison_lines
 from knnproof.errors import InputError
 from knnproof.files import replacing, writable_plot
 from knnproof.models.arguments import load_model, refuse_grouping
 from knnproof.models.conditions import model_conditions
 from knnproof.models.formulas import Formula
 from knnproof.models.sweeps import sweep_risks
-from knnproof.render.risk_json import comparison_json
-from knnproof.render.risk_text import comparison_lines
 
 _SIZES = "such as 1000, a list 100,1e3,1e4 or a range 1e2..1e5"
 
@@ -65,7 +65,7 @@ def run(args: argparse.Namespace) -> int:
     else:
         print("\n".join(comparison_lines(comparison)))
     if args.plot is not None:
-        from knnproof.render.risk_plot import plot_comparison
+        from knnproof.bounds.risk_plot import plot_comparison
 
         with replacing(args.plot) as path:
             plot_comparison(comparison, path)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from knnproof.language import terms as t
-from knnproof.language.terms import FALSE, ONE, TRUE, ZERO, Term, all_of, any_of, call, implies, rel
+from knnproof.kernel import terms as t
+from knnproof.kernel.terms import FALSE, ONE, TRUE, ZERO, Term, all_of, any_of, call, implies, rel
 
 _BOUNDED_ANYWHERE = frozenset({"ind", "sin", "cos", "atan", "tanh", "erf", "erfc"})
 _KEEP_BOUNDED = frozenset(

@@ -11,13 +11,13 @@ from fractions import Fraction
 from typing import Any
 
 from knnproof.kernel import polynomials as po
+from knnproof.kernel import terms as t
 from knnproof.kernel.context import NEGATIVE, POSITIVE, Context
 from knnproof.kernel.enclosure import rounded
 from knnproof.kernel.normal import OPAQUE
 from knnproof.kernel.polynomials import Exponent, Poly
 from knnproof.kernel.solver import ask
-from knnproof.language import terms as t
-from knnproof.language.terms import Term
+from knnproof.kernel.terms import Term
 
 #: `linear` takes each product as an unknown of its own; `integer` keeps integer atoms whole.
 METHODS = {"linear": "smt", "real": "qfnra-nlsat", "integer": "smt"}
@@ -36,7 +36,7 @@ def _number(value: Exponent) -> str:
     return f"(- {text})" if value < 0 else text
 
 
-class Question:
+class Query:
     """Whether some formulas can hold together. They are gathered as nested lists with polynomials inside."""
 
     def __init__(self, context: Context, formulas: Iterable[Term], method: str) -> None:
@@ -185,7 +185,7 @@ def follows(
         return context.normal.predicate(facts[0]) is context.normal.predicate(goal)
     if (facts, goal, method) not in context.settled:
         try:
-            answer = ask(Question(context, [*facts, t.call("not", goal)], method).text, effort)
+            answer = ask(Query(context, [*facts, t.call("not", goal)], method).text, effort)
         except po.TooLarge:
             return False
         if answer not in (["unsat"], ["sat"]):

@@ -10,14 +10,14 @@ from flint import ctx, fmpq
 
 from knnproof.kernel import intervals as iv
 from knnproof.kernel import polynomials as po
+from knnproof.kernel import terms as t
 from knnproof.kernel.analysis import in_range
 from knnproof.kernel.budget import spend
 from knnproof.kernel.enclosure import connected, verdict
 from knnproof.kernel.intervals import Interval
 from knnproof.kernel.normal import OPAQUE, Normaliser
 from knnproof.kernel.polynomials import Exponent, Monomial, Poly
-from knnproof.language import terms as t
-from knnproof.language.terms import ANY_SIGN, RELATIONS, Signs, Term
+from knnproof.kernel.terms import ANY_SIGN, RELATIONS, Signs, Term
 
 POSITIVE, NEGATIVE, NONZERO, NONNEGATIVE, NONPOSITIVE = (RELATIONS[op] for op in (">", "<", "!=", ">=", "<="))
 PRECISION = 64

@@ -12,11 +12,11 @@ from typing import TypeAlias
 from flint import arb, ctx
 
 from knnproof.kernel import intervals as iv
+from knnproof.kernel import terms as t
 from knnproof.kernel.analysis import derivative, regular
 from knnproof.kernel.budget import spend
 from knnproof.kernel.intervals import Interval
-from knnproof.language import terms as t
-from knnproof.language.terms import Term
+from knnproof.kernel.terms import Term
 
 Box: TypeAlias = Mapping[Term, Interval]
 MAX_SUMMANDS = 200_000

@@ -17,11 +17,11 @@ from flint import fmpq, fmpz
 
 from knnproof.kernel import intervals as iv
 from knnproof.kernel import polynomials as po
+from knnproof.kernel import terms as t
 from knnproof.kernel.analysis import bounded
 from knnproof.kernel.budget import spend
 from knnproof.kernel.polynomials import Exponent, Poly
-from knnproof.language import terms as t
-from knnproof.language.terms import RELATIONS, Term, call
+from knnproof.kernel.terms import RELATIONS, Term, call
 
 if TYPE_CHECKING:
     from knnproof.kernel.context import Context

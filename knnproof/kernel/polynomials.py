@@ -16,9 +16,9 @@ from weakref import WeakKeyDictionary
 
 from flint import fmpq, fmpq_mpoly_ctx
 
+from knnproof.kernel import terms as t
 from knnproof.kernel.budget import spend, uncounted
-from knnproof.language import terms as t
-from knnproof.language.terms import Term
+from knnproof.kernel.terms import Term
 
 Exponent: TypeAlias = Fraction | int
 Monomial: TypeAlias = tuple[tuple[Term, Exponent], ...]

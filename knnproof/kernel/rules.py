@@ -26,13 +26,13 @@ from functools import lru_cache
 from flint import ctx
 
 from knnproof.kernel import intervals as iv
+from knnproof.kernel import terms as t
 from knnproof.kernel.analysis import bounded, everywhere, expanded
 from knnproof.kernel.arithmetic import METHODS, follows
 from knnproof.kernel.budget import spend
 from knnproof.kernel.context import Context
 from knnproof.kernel.enclosure import Enclosure, holds_on
-from knnproof.language import terms as t
-from knnproof.language.terms import Symbol, Term, all_of, call, implies, rel
+from knnproof.kernel.terms import Symbol, Term, all_of, call, implies, rel
 
 REPLAY_EFFORT = 20_000_000
 MAX_BOXES = 20_000

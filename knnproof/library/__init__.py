@@ -5,8 +5,8 @@ from __future__ import annotations
 from functools import cache
 from pathlib import Path
 
-from knnproof.language.document import Document
-from knnproof.language.reader import read_document
+from knnproof.derivation.document import Document
+from knnproof.derivation.reader import read_document
 
 FOLDER = Path(__file__).parent
 #: These are in scope in every derivation. The others are asked for with `use`.

@@ -28,7 +28,7 @@ from knnproof.models.model import BaseModel, Model
 
 
 @dataclass(frozen=True)
-class Entry:
+class NamedModel:
     summary: str
     build: Callable[[], BaseModel]
     argued: tuple[Finding, ...] = ()
@@ -65,11 +65,11 @@ def _on_cube(d: int, slope: float) -> tuple[Finding, ...]:
     )
 
 
-def _on_ball(d: int, lens: float) -> Entry:
+def _on_ball(d: int, lens: float) -> NamedModel:
     """`lens` is the mass of a unit ball centred on the boundary."""
     volume, squares = laws.ball_volume(d), " + ".join(f"x{i + 1}^2" for i in range(d))
     mass = "for r <= 1, mass/r^d is least for the unit ball centred on the boundary"
-    return Entry(
+    return NamedModel(
         f"uniform on the unit ball in {d} dimensions, D = 1 - 2|x|",
         lambda: Model(laws.UniformBall(d), f"max(-1, 1 - 2*sqrt({squares}))"),
         (
@@ -81,8 +81,8 @@ def _on_ball(d: int, lens: float) -> Entry:
     )
 
 
-def _wave(d: int) -> Entry:
-    return Entry(
+def _wave(d: int) -> NamedModel:
+    return NamedModel(
         f"uniform on the unit cube in {d} dimensions, D = 2x1 - 1 + sin(2 pi x2)/2 clipped to [-1, 1]",
         _cube(d, "max(-1, min(1, 2*x1 - 1 + sin(2*pi*x2)/2))"),
         (
@@ -102,33 +102,33 @@ _THIN_TAILS = _fails(
     LOCAL_LIPSCHITZ, "as x runs off from a fixed z, f(x)^(1/d)|x - z| tends to 0 and D differs"
 )
 
-CATALOGUE: dict[str, Entry] = {
-    "uniform": Entry("uniform on [0, 1], D = 2x - 1", _cube(1, "2*x - 1"), (_EVEN, *_on_cube(1, 2))),
-    "three-point": Entry(
+CATALOGUE: dict[str, NamedModel] = {
+    "uniform": NamedModel("uniform on [0, 1], D = 2x - 1", _cube(1, "2*x - 1"), (_EVEN, *_on_cube(1, 2))),
+    "three-point": NamedModel(
         "masses 1/2, 1/3, 1/6 on 1, 2, 3, with D = 1/2, -1/4, 1/5",
         lambda: FiniteModel([1, 2, 3], ["1/2", "1/3", "1/6"], ["1/2", "-1/4", "1/5"]),
     ),
-    "gaussian": Entry(
+    "gaussian": NamedModel(
         "standard normal, D = 2F(x) - 1",
         lambda: Model(scipy_law("norm"), "erf(x/sqrt(2))"),
         (_EVEN, _BY_RANK, _THIN_TAILS),
     ),
-    "cauchy": Entry(
+    "cauchy": NamedModel(
         "standard Cauchy, D = 2F(x) - 1",
         lambda: Model(scipy_law("cauchy"), "2*atan(x)/pi"),
         (_EVEN, _BY_RANK, _THIN_TAILS),
     ),
-    "cantor": Entry(
+    "cantor": NamedModel(
         "uniform on the Cantor set, D = 2F(x) - 1",
         lambda: Model(laws.CantorLaw(), _cantor_regression),
         (_EVEN, _BY_RANK),
     ),
-    "flat-crossing": Entry(
+    "flat-crossing": NamedModel(
         "uniform on [0, 1], D = u|u| with u = 2x - 1",
         _cube(1, "(2*x - 1)*abs(2*x - 1)"),
         (_margin("|D| <= t where |u| <= sqrt(t)", Fraction(1, 2)), *_on_cube(1, 4)),
     ),
-    "heavy-tail": Entry(
+    "heavy-tail": NamedModel(
         "masses 1/(j(j + 1)) on j = 1, 2, ..., D = 1 - 4/(j + 1)",
         lambda: Model(scipy_law("yulesimon", 1), "1 - 4/(x + 1)"),
         (
@@ -136,18 +136,20 @@ CATALOGUE: dict[str, Entry] = {
             _holds(MODIFIED_LIPSCHITZ, "each step of D is 4 times the lesser mass beside it", C_star=4),
         ),
     ),
-    "gaussian-unequal": Entry(
+    "gaussian-unequal": NamedModel(
         "classes N(0, 1) and N(0, 4), equally likely",
         lambda: Model(laws.NormalMixture((0, 0), (1, 2)), "tanh((log(2) - 3*x^2/8)/2)"),
         (_THIN_TAILS,),
     ),
     "disc": _on_ball(2, 2 / 3 - math.sqrt(3) / (2 * math.pi)),
     "ball": _on_ball(3, 5 / 16),
-    "square": Entry(
+    "square": NamedModel(
         "uniform on the unit square, D = 2x1 - 1", _cube(2, "2*x1 - 1"), (_EVEN, *_on_cube(2, 2))
     ),
-    "cube": Entry("uniform on the unit cube, D = 2x1 - 1", _cube(3, "2*x1 - 1"), (_EVEN, *_on_cube(3, 2))),
-    "segment": Entry(
+    "cube": NamedModel(
+        "uniform on the unit cube, D = 2x1 - 1", _cube(3, "2*x1 - 1"), (_EVEN, *_on_cube(3, 2))
+    ),
+    "segment": NamedModel(
         "(U, 0) with U uniform on [-1, 1], D = sign(U) sqrt|U|",
         lambda: Model(
             [scipy_law("uniform", -1, 2), scipy_law("randint", 0, 1)], "sqrt(max(x1, 0)) - sqrt(max(-x1, 0))"
@@ -162,7 +164,7 @@ CATALOGUE: dict[str, Entry] = {
         ),
     ),
     **{f"wave-{d}d": _wave(d) for d in (2, 3, 8)},
-    "gaussian-lda": Entry(
+    "gaussian-lda": NamedModel(
         "classes N(-1, 1) and N(1, 1), equally likely, so D = tanh(x)",
         lambda: Model(laws.NormalMixture((-1, 1), (1, 1)), "tanh(x)"),
         (
@@ -173,7 +175,7 @@ CATALOGUE: dict[str, Entry] = {
             _THIN_TAILS,
         ),
     ),
-    "gaussian-lda-2d": Entry(
+    "gaussian-lda-2d": NamedModel(
         "gaussian-lda with a second, standard normal coordinate",
         lambda: Model([laws.NormalMixture((-1, 1), (1, 1)), scipy_law("norm")], "tanh(x1)"),
         (
@@ -184,7 +186,7 @@ CATALOGUE: dict[str, Entry] = {
             _THIN_TAILS,
         ),
     ),
-    "ramp": Entry(
+    "ramp": NamedModel(
         "density 2x on [0, 1], D = 2x - 1",
         lambda: Model(scipy_law("powerlaw", 2), "2*x - 1"),
         (
@@ -192,7 +194,7 @@ CATALOGUE: dict[str, Entry] = {
             _fails(LOCAL_LIPSCHITZ, "as x tends to 0, so does the density, while D keeps its slope"),
         ),
     ),
-    "cusp": Entry(
+    "cusp": NamedModel(
         "uniform on 0 <= x2 <= x1^2, x1 <= 1, D = x1",
         lambda: Model(laws.UniformCusp(), "x1"),
         (
@@ -204,12 +206,12 @@ CATALOGUE: dict[str, Entry] = {
             _fails(WEAK_DENSITY, "the ball of radius r at (0, 0) has mass below r^3"),
         ),
     ),
-    "spike": Entry(
+    "spike": NamedModel(
         "density 1/(2 sqrt(x)) on (0, 1], D = 2x - 1",
         lambda: Model(scipy_law("powerlaw", 0.5), "2*x - 1"),
         (_fails(WEAK_DENSITY, "at r = delta/f(x), the mass of the ball tends to 0 with x"),),
     ),
-    "jump": Entry(
+    "jump": NamedModel(
         "uniform on [0, 1], D = sign(x - 1/2)",
         _cube(1, "2*[x > 1/2] - 1"),
         (
@@ -218,12 +220,12 @@ CATALOGUE: dict[str, Entry] = {
             _fails(LOCAL_LIPSCHITZ, "at x = 1/2 - r and z = 1/2 + r, D differs by 2"),
         ),
     ),
-    "plateau": Entry(
+    "plateau": NamedModel(
         "uniform on [0, 1], D = sign(u) exp(1 - 1/|u|) with u = 2x - 1",
         _cube(1, "(2*[x > 1/2] - 1)*exp(1 - 1/abs(2*x - 1))"),
         (_fails(MARGIN, "|D| <= t has mass 1/(1 - log t), which falls more slowly than any power of t"),),
     ),
-    "alternating": Entry(
+    "alternating": NamedModel(
         "masses 1/(j(j + 1)) on j = 1, 2, ..., D = (-1)^j",
         lambda: Model(scipy_law("yulesimon", 1), "(-1)^x"),
         (

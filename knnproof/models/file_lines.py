@@ -10,10 +10,10 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
 
+from knnproof.derivation.parser import CONSTANTS
+from knnproof.derivation.tokens import Place, plain_name
 from knnproof.errors import suggestion
-from knnproof.language.parser import CONSTANTS
-from knnproof.language.terms import FUNCTIONS
-from knnproof.language.tokens import Place, plain_name
+from knnproof.kernel.terms import FUNCTIONS
 from knnproof.models.formulas import Formula, axis_of, to_float
 from knnproof.models.model import MAX_DIMENSION
 

@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from knnproof.language.parser import parse_term
-from knnproof.language.terms import FUNCTIONS, RELATIONS, Term, ordered, subterms
-from knnproof.language.tokens import Place
+from knnproof.derivation.parser import parse_term
+from knnproof.derivation.tokens import Place
+from knnproof.kernel.terms import FUNCTIONS, RELATIONS, Term, ordered, subterms
 
 Floats = NDArray[np.float64]
 

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from knnproof.derivation.tokens import Place
 from knnproof.errors import InputError
-from knnproof.language.tokens import Place
 from knnproof.models.findings import Finding
 from knnproof.models.formulas import Floats, Formula
 

@@ -10,9 +10,9 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
+from knnproof.derivation.tokens import Place, plain_name
 from knnproof.errors import InputError, suggestion
 from knnproof.files import read_text
-from knnproof.language.tokens import Place, plain_name
 from knnproof.models.file_lines import DECIMAL_POINT, Text, read_lines
 from knnproof.models.finite import FiniteModel, check_size
 from knnproof.models.formulas import axis_of, to_float

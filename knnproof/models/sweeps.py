@@ -22,7 +22,7 @@ _SMALL_N, _PATIENCE = 100_000, 2
 
 
 @dataclass(frozen=True)
-class Cell:
+class SweepPoint:
     n: int
     k: int
     risk: ExactRisk | SimulatedRisk
@@ -52,7 +52,7 @@ def sweep_risks(
     jobs: int | None = None,
     client: Any = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
-) -> list[Cell]:
+) -> list[SweepPoint]:
     """The risks for each pair from `sweep_sizes`, in ascending order.
 
     The work goes to `jobs` processes (by default one for each core), or to a `distributed.Client`. Each cell
@@ -65,7 +65,7 @@ def sweep_risks(
             checked_settings(model, n, k, seed, rel_error)
     jobs = None if jobs is None else whole_number(jobs, "jobs", 1, 1024)
     task = partial(_cell, model, exact, seed, rel_error)
-    cells: list[Cell] = []
+    cells: list[SweepPoint] = []
     progress(0, len(sizes))
     for cell in _on_cores(task, sizes, jobs) if client is None else _on_cluster(task, sizes, client):
         cells.append(cell)
@@ -73,12 +73,14 @@ def sweep_risks(
     return sorted(cells, key=lambda cell: (cell.n, cell.k))
 
 
-def _cell(model: BaseModel, exact: bool, seed: int, rel_error: float, size: tuple[int, int]) -> Cell:
+def _cell(model: BaseModel, exact: bool, seed: int, rel_error: float, size: tuple[int, int]) -> SweepPoint:
     risk = exact_risks.exact_risk(model, *size) if exact else simulate_risk(model, *size, seed, rel_error)
-    return Cell(*size, risk)
+    return SweepPoint(*size, risk)
 
 
-def _on_cores(task: Callable[[Any], Cell], sizes: list[tuple[int, int]], jobs: int | None) -> Iterator[Cell]:
+def _on_cores(
+    task: Callable[[Any], SweepPoint], sizes: list[tuple[int, int]], jobs: int | None
+) -> Iterator[SweepPoint]:
     """Unless told how many to use, it starts no workers for a sweep that is over before they have loaded."""
     left, deadline = list(sizes), monotonic() + _PATIENCE
     while jobs is None and left and left[-1][0] <= _SMALL_N and monotonic() < deadline:
@@ -92,7 +94,9 @@ def _on_cores(task: Callable[[Any], Cell], sizes: list[tuple[int, int]], jobs: i
         yield from run(delayed(task)(size) for size in left)
 
 
-def _on_cluster(task: Callable[[Any], Cell], sizes: list[tuple[int, int]], client: Any) -> Iterator[Cell]:
+def _on_cluster(
+    task: Callable[[Any], SweepPoint], sizes: list[tuple[int, int]], client: Any
+) -> Iterator[SweepPoint]:
     from distributed import as_completed
 
     futures = [client.submit(task, size, pure=False) for size in sizes]

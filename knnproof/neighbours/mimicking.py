@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from knnproof.errors import InputError
-from knnproof.neighbours.arguments import Exponent, as_count, as_exponent, as_floats, as_queries, as_sites
+from knnproof.neighbours.array_checks import Exponent, as_count, as_exponent, as_floats, as_queries, as_sites
 from knnproof.neighbours.arrays import Codes, Floats, Indices, magnitude_of
 from knnproof.neighbours.disagreement import Disagreement, measure
 from knnproof.neighbours.grid import Grid, check_size, widest_side

@@ -21,7 +21,7 @@ from typing import Any
 
 import numpy as np
 
-from knnproof.neighbours.arguments import Exponent
+from knnproof.neighbours.array_checks import Exponent
 from knnproof.neighbours.arrays import Floats
 
 LARGEST = sys.float_info.max

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from knnproof.neighbours.arguments import Exponent
+from knnproof.neighbours.array_checks import Exponent
 from knnproof.neighbours.arrays import Floats, Indices, Mask, magnitude_of
 from knnproof.neighbours.compiling import worth_loading
 from knnproof.neighbours.rho_compare import beats

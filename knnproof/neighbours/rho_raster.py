@@ -12,7 +12,7 @@ import math
 
 import numpy as np
 
-from knnproof.neighbours.arguments import Exponent
+from knnproof.neighbours.array_checks import Exponent
 from knnproof.neighbours.arrays import Codes, Floats, Indices, Mask
 from knnproof.neighbours.rho_keys import Gauge
 from knnproof.neighbours.rho_ranking import ranked

@@ -7,7 +7,7 @@ from bisect import bisect_left
 import numpy as np
 from numpy.typing import ArrayLike
 
-from knnproof.neighbours.arguments import Exponent, as_exponent, as_queries, as_sites
+from knnproof.neighbours.array_checks import Exponent, as_exponent, as_queries, as_sites
 from knnproof.neighbours.arrays import Floats, Indices
 from knnproof.neighbours.rho_ranking import ranked
 from knnproof.neighbours.rho_raster import paint

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from knnproof.neighbours.arguments import Exponent
+from knnproof.neighbours.array_checks import Exponent
 from knnproof.neighbours.arrays import Codes, Floats
 from knnproof.neighbours.grid import Grid
 from knnproof.neighbours.labels import LabelBook, as_labels

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 
 from knnproof.errors import InputError
 from knnproof.neighbours.all_pairs import all_pairs_neighbours
-from knnproof.neighbours.arguments import as_floats
+from knnproof.neighbours.array_checks import as_floats
 from knnproof.neighbours.arrays import Floats, Integers
 from knnproof.neighbours.compiling import worth_loading
 from knnproof.neighbours.sorted_line import SortedLine

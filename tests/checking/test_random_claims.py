@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from knnproof.checking.decision import Question
+from knnproof.derivation.parser import parse_term
+from knnproof.kernel import terms as t
 from knnproof.kernel.analysis import defined
-from knnproof.language import terms as t
-from knnproof.language.parser import parse_term
-from knnproof.search.shapes import is_plain
+from knnproof.search.engine.shapes import is_plain
 from tests.oracle import Oracle
 from tests.random_terms import conditions, grid, seeded, terms, x, y
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from knnproof.checking import documents, records, statements
+from knnproof.bounds import statements
+from knnproof.checking import documents, records
 from knnproof.errors import InputError
 
 RESULT = "knn-rates/proposition-4-sharp"

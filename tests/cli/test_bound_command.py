@@ -6,7 +6,7 @@ from math import exp, gamma, log, sqrt
 
 import pytest
 
-from knnproof.checking.knn_results import checked_bounds
+from knnproof.bounds.knn_results import checked_bounds
 from knnproof.cli import main
 
 UNIFORM = "d=1 alpha=1 c_star=1 C_star=2"

@@ -72,9 +72,7 @@ def test_prove_refuses(claim, given, message):
 
 def test_plain_claims_do_not_import_the_reader():
     code = "import sys, knnproof; knnproof.prove('x < x + 1'); sys.exit(sys.argv[1] in sys.modules)"
-    assert (
-        subprocess.run([sys.executable, "-c", code, "knnproof.language.latex"], check=False).returncode == 0
-    )
+    assert subprocess.run([sys.executable, "-c", code, "knnproof.latex"], check=False).returncode == 0
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from knnproof import load_model, simulate_risk
-from knnproof.checking.knn_results import apply_to, checked_bounds, proved_bound
+from knnproof.bounds.knn_results import apply_to, checked_bounds, proved_bound
 from knnproof.cli import main
 from knnproof.models.conditions import model_conditions
 
@@ -51,7 +51,7 @@ def test_the_table_and_the_plot_mark_a_cited_bound(risk, tmp_path, capsys, monke
     def one_cited(*names):
         return [replace(b, cited=("folklore",) * (b.id == THEOREM_5)) for b in checked_bounds(*names)]
 
-    monkeypatch.setattr("knnproof.checking.knn_results.checked_bounds", one_cited)
+    monkeypatch.setattr("knnproof.bounds.knn_results.checked_bounds", one_cited)
     assert risk("uniform", "-n", "100", "--exact")["cited"] == {THEOREM_5: ["folklore"]}
     words = ["risk", "uniform", "-n", "100,300", "--exact", "--jobs", "1", "--plot", str(tmp_path / "r.svg")]
     assert main(words) == 0

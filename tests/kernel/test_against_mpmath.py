@@ -8,14 +8,14 @@ import pytest
 from flint import ctx
 from hypothesis import strategies as st
 
+from knnproof.derivation.parser import parse_term
 from knnproof.kernel import intervals as iv
 from knnproof.kernel import polynomials as po
+from knnproof.kernel import terms as t
 from knnproof.kernel.analysis import defined, derivative, regular
 from knnproof.kernel.arithmetic import METHODS, follows
 from knnproof.kernel.context import Context
 from knnproof.kernel.enclosure import Enclosure
-from knnproof.language import terms as t
-from knnproof.language.parser import parse_term
 from tests.calculus_oracle import Calculus
 from tests.oracle import Oracle, Undefined, Unsure, mp, real
 from tests.random_terms import VALUES, both_lengths, conditions, grid, n, run, terms, x, y

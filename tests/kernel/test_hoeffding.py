@@ -4,7 +4,7 @@ import pytest
 
 from knnproof.checking import lines
 from knnproof.checking.documents import check_documents
-from knnproof.checking.loading import Loader
+from knnproof.derivation.loading import Loader
 
 PROOF = """```chain
 integer m >= 1

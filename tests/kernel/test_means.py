@@ -7,10 +7,10 @@ from itertools import product
 from hypothesis import strategies as st
 
 from knnproof.kernel import polynomials as po
+from knnproof.kernel import terms as t
 from knnproof.kernel.context import Context
 from knnproof.kernel.rules import Rejected, averaged
-from knnproof.language import terms as t
-from knnproof.language.terms import Source, Symbol, Term
+from knnproof.kernel.terms import Source, Symbol, Term
 from tests.oracle import Oracle, Unsure
 from tests.random_terms import both_lengths, j, n, run
 

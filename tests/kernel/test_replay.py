@@ -15,13 +15,13 @@ import knnproof
 from knnproof.checking.certificate_files import replay, save
 from knnproof.checking.certificates import Certificate
 from knnproof.checking.decision import Question
+from knnproof.derivation.parser import parse_formula
 from knnproof.errors import InputError
+from knnproof.kernel import terms as t
 from knnproof.kernel.budget import limited
 from knnproof.kernel.rules import Proof, Rejected, Statement
-from knnproof.language import terms as t
-from knnproof.language.parser import parse_formula
-from knnproof.language.terms import Source, Symbol, Term
-from knnproof.render.wording import outcome
+from knnproof.kernel.terms import Source, Symbol, Term
+from knnproof.report.wording import outcome
 from tests.calculus_oracle import Calculus
 from tests.mutation import mutants
 from tests.oracle import Oracle

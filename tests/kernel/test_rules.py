@@ -6,13 +6,13 @@ from fractions import Fraction
 import pytest
 
 from knnproof.checking.obligations import trusted
+from knnproof.derivation.parser import Parser
+from knnproof.derivation.scope import Scope
+from knnproof.derivation.tokens import Place
+from knnproof.kernel import terms as t
 from knnproof.kernel.context import Context
 from knnproof.kernel.rules import Proof, Rejected, Statement, Theorem, certify, instance, subgoals
-from knnproof.language import terms as t
-from knnproof.language.parser import Parser
-from knnproof.language.scope import Scope
-from knnproof.language.terms import Source, Symbol, Term
-from knnproof.language.tokens import Place
+from knnproof.kernel.terms import Source, Symbol, Term
 
 w, v = (Term("source", (), Source(name)) for name in "wv")
 i = Term("source", (), Source("i", "integer"))

@@ -12,15 +12,15 @@ from itertools import product
 from pathlib import Path
 
 from knnproof import library
-from knnproof.checking.loading import Loader
+from knnproof.derivation import declarations
+from knnproof.derivation.document import Law, SmallModel
+from knnproof.derivation.loading import Loader
+from knnproof.derivation.parser import Parser
+from knnproof.derivation.scope import Scope
+from knnproof.derivation.tokens import Place
+from knnproof.kernel import terms as t
 from knnproof.kernel.analysis import expanded
-from knnproof.language import declarations
-from knnproof.language import terms as t
-from knnproof.language.document import Law, Model
-from knnproof.language.parser import Parser
-from knnproof.language.scope import Scope
-from knnproof.language.terms import Symbol, Term
-from knnproof.language.tokens import Place
+from knnproof.kernel.terms import Symbol, Term
 from tests.calculus_oracle import Calculus
 from tests.finite_models import Exact, pool
 
@@ -98,7 +98,7 @@ def _meaning(name, model):
     length, third = t.num(int(size)), t.num(Fraction(1, 3))
     coins = Law(length, atoms=((t.ZERO, t.ONE - third), (t.ONE, third)))
     law = coins if kind == "coins" else Law(length, interval=(t.ZERO, t.ONE))
-    return Exact(Model(model, "", dict.fromkeys(sources, law), {}), dict.fromkeys(sources, length))
+    return Exact(SmallModel(model, "", dict.fromkeys(sources, law), {}), dict.fromkeys(sources, length))
 
 
 @cache

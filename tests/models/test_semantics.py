@@ -4,9 +4,9 @@ from fractions import Fraction
 
 import pytest
 
-from knnproof.checking.concrete import World
-from knnproof.checking.loading import SHIPPED, Loader
-from knnproof.models.semantics.interpretation import as_term
+from knnproof.derivation.loading import SHIPPED, Loader
+from knnproof.search.hunt.worlds import World
+from knnproof.semantics.interpretation import as_term
 
 
 def value(text, model, changes):

@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 from scipy import special, stats
 
 from knnproof import exact_risk, strategies
-from knnproof.checking.numerical_bound import NUMERICAL, STAIRS
-from knnproof.checking.staircase import staircase
-from knnproof.checking.statements import shipped_document
+from knnproof.bounds.numerical_bound import NUMERICAL, STAIRS
+from knnproof.bounds.staircase import staircase
+from knnproof.bounds.statements import shipped_document
+from knnproof.kernel import terms as t
 from knnproof.kernel.intervals import rational
-from knnproof.language import terms as t
 
 DOCUMENT = shipped_document(NUMERICAL)
 HALF, ONE, TWO = Fraction(1, 2), Fraction(1), Fraction(2)

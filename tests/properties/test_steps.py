@@ -16,9 +16,9 @@ from hypothesis import strategies as st
 from scipy import special
 
 from knnproof import strategies
-from knnproof.checking.bounds import enclose
-from knnproof.checking.statements import shipped_document
-from knnproof.language.terms import subterms
+from knnproof.bounds.evaluation import enclose
+from knnproof.bounds.statements import shipped_document
+from knnproof.kernel.terms import subterms
 from knnproof.models.vote_law import vote_chances
 from knnproof.neighbours.voting import neighbour_indices
 

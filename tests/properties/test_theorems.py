@@ -9,10 +9,10 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from knnproof import load_model, strategies
-from knnproof.checking.knn_results import RESULTS, apply_to, checked_bounds, proved_bound
-from knnproof.checking.numerical_bound import NUMERICAL
-from knnproof.checking.statements import shipped_document
-from knnproof.language import terms
+from knnproof.bounds.knn_results import RESULTS, apply_to, checked_bounds, proved_bound
+from knnproof.bounds.numerical_bound import NUMERICAL
+from knnproof.bounds.statements import shipped_document
+from knnproof.kernel import terms
 from knnproof.models.conditions import model_conditions
 
 IDS = list(RESULTS)

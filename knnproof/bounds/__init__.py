@@ -1,0 +1,1 @@
+"""The k-NN bounds as numbers, beside the true risks, with their tables and plots."""

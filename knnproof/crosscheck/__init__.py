@@ -1,0 +1,1 @@
+"""The second opinion on each step: SymPy and mpmath. Neither sets a status."""

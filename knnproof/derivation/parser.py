@@ -1,0 +1,436 @@
+"""From text to terms. Nothing is evaluated or simplified on the way."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import reduce
+from itertools import pairwise
+from typing import TypeVar
+
+from knnproof.derivation.scope import Average, Scope
+from knnproof.derivation.tokens import Place, Token, number, tokenize
+from knnproof.errors import InputError, suggestion
+from knnproof.kernel import terms as t
+from knnproof.kernel.terms import Symbol, Term
+
+MAX_NESTING = 60
+MAX_SIZE = 50_000
+
+CONSTANTS = {"e": t.call("exp", 1), "pi": t.PI, "oo": t.INFINITY}
+KEYWORDS = frozenset({"and", "or", "not", "if", "by", "given", "with", "in", "on", "as"})
+SORTS = {"real": "var", "integer": "int", "point": "point"}
+#: Ends the name of a definition's parameter that may not be random. It does not show when printed.
+NOT_RANDOM = "#00"
+_ALIASES = {"ln": "log", "arctan": "atan", "ceiling": "ceil"}
+_SPELT_OUT = {
+    **dict.fromkeys(("sign", "sgn"), "; write [x > 0] - [x < 0]"),
+    "Phi": "; the normal distribution function is erfc(-x/sqrt(2))/2",
+}
+_BRACKETS = {"|": ("|", "abs"), "⌊": ("⌋", "floor"), "⌈": ("⌉", "ceil"), "[": ("]", "ind")}
+#: The argument kinds of the predicates that speak about functions. Only trusted statements may use them.
+_ANALYSIS = dict.fromkeys((*t.SCHEMATIC, "tends"), ("function", "real"))
+_FORMS = (
+    "integral",
+    "sum",
+    "mean",
+    "forall",
+    "exists",
+    "integer",
+    "finite",
+    "diverges",
+    "independent",
+    "size",
+    "bounded",
+)
+_KINDS = {
+    "real": "a number",
+    "formula": "a condition, such as x <= 1",
+    "point": "a point",
+    "space": "a source",
+    "function": "a function, such as t -> t^2",
+}
+T = TypeVar("T")
+
+
+class Parser:
+    """Recursive descent over one statement's tokens."""
+
+    def __init__(self, text: str, scope: Scope, start: Place) -> None:
+        self.text, self.scope, self.tokens = text, scope, tokenize(text, start)
+        self.position = self.nesting = 0
+        #: Variables that stand under an E or a P, which averages over no source for their sake.
+        self.averaged: set[Term] = set()
+
+    def peek(self, ahead: int = 0) -> Token:
+        return self.tokens[min(self.position + ahead, len(self.tokens) - 1)]
+
+    def take(self) -> Token:
+        self.position += 1
+        return self.peek(-1)
+
+    def accept(self, *words: str) -> str | None:
+        return self.take().text if self.peek().text in words else None
+
+    def at_decimal_comma(self) -> bool:
+        before, comma, after = self.peek(-1), self.peek(), self.peek(1)
+        touching = before.stop == comma.start and comma.stop == after.start
+        return comma.text == "," and touching and before.kind == after.kind == "number"
+
+    def and_others(self, first: Term) -> Term:
+        """A formula with those that follow it to the end of the text, where a comma means `and`."""
+        parts = [first]
+        while not self.at_decimal_comma() and self.accept(","):
+            parts.append(self.of_kind("formula"))
+        self.expect("")
+        return t.all_of(*parts)
+
+    def unexpected(self, wanted: str) -> InputError:
+        token, before = self.peek(), self.peek(-1) if self.position else self.peek()
+        found = f"'{token.text}'" if token.text.isprintable() else repr(token.text)
+        found = found if token.text else "the end"
+        if self.at_decimal_comma():
+            found += "; decimals are written with a point"
+        elif (before.kind in ("number", "name") or before.text == ")") and before is not token:
+            starts_factor = token.kind in ("number", "name") or token.text in ("(", "√")
+            found += "; products need a *" if starts_factor and token.text not in KEYWORDS else ""
+        return token.place.error(f"expected {wanted}, found {found}")
+
+    def expect(self, word: str) -> None:
+        if self.accept(word) is None:
+            raise self.unexpected(f"'{word}'" if word else "the end")
+
+    def name(self) -> str:
+        if self.peek().kind != "name" or self.peek().text in KEYWORDS:
+            raise self.unexpected("a name")
+        return self.take().text
+
+    def several(self, item: Callable[[], T]) -> list[T]:
+        items = [item()]
+        while self.accept(","):
+            items.append(item())
+        return items
+
+    def since(self, first: Token) -> str:
+        """The text from a token up to the last one taken."""
+        return " ".join(self.text[first.start : self.peek(-1).stop].split())
+
+    @contextmanager
+    def binding(self, names: dict[str, Term | Symbol | Average]) -> Iterator[None]:
+        outer, self.scope = self.scope, self.scope.extended(names)
+        try:
+            yield
+        finally:
+            self.scope = outer
+
+    def checked(self, term: Term, kind: str, at: Token) -> Term:
+        found = t.kind(term)
+        if found != kind.replace("integer", "real") and not (
+            self.scope.concrete and {found, kind} <= {"real", "integer", "point"}
+        ):
+            raise at.place.error(f"expected {_KINDS.get(kind, 'an integer')}, found {_KINDS[found]}")
+        if kind == "integer" and not t.is_integer(term) and not self.scope.concrete:
+            raise at.place.error(f"expected an integer, found {term}")
+        if t.is_infinite(term):
+            raise at.place.error("oo can only be a limit of an integral or a sum")
+        if term.size > MAX_SIZE or term.depth > 2 * MAX_NESTING:
+            raise at.place.error("this expression is past the limit on size or nesting")
+        return term
+
+    def of_kind(self, kind: str, level: Callable[[], Term] | None = None) -> Term:
+        at = self.peek()
+        return self.checked((level or self.anything)(), kind, at)
+
+    def anything(self) -> Term:
+        if self.peek(1).text == "->":
+            variable = self.scope.local(name := self.name())
+            self.take()
+            with self.binding({name: variable}):
+                return t.function([variable], self._nested(self.anything))
+        at, left = self.peek(), self._joined("or", lambda: self._joined("and", self._negated))
+        if self.accept("=>"):
+            return t.implies(self.checked(left, "formula", at), self.of_kind("formula", self._implication))
+        return left
+
+    def _implication(self) -> Term:
+        return self._nested(self.anything)
+
+    def _nested(self, level: Callable[[], Term]) -> Term:
+        self.nesting += 1
+        if self.nesting > MAX_NESTING:
+            raise self.peek().place.error(f"this is nested deeper than the limit of {MAX_NESTING}")
+        term = level()
+        self.nesting -= 1
+        return term
+
+    def _joined(self, word: str, level: Callable[[], Term]) -> Term:
+        at, parts = self.peek(), [level()]
+        while self.accept(word):
+            parts += [self.of_kind("formula", level)]
+            self.checked(parts[0], "formula", at)
+        return Term(word, tuple(parts)) if len(parts) > 1 else parts[0]
+
+    def _negated(self) -> Term:
+        if self.accept("not"):
+            return t.call("not", self.of_kind("formula", lambda: self._nested(self._negated)))
+        at, sides, relations = self.peek(), [self.sum()], []
+        if self.peek().text == "in" and self.peek(1).text in ("(", "["):
+            self.take()
+            relations = ["<" if self.take().text == "(" else "<="]
+            low, _, high = self.sum(), self.accept(","), self.sum()
+            relations += ["<=" if self.accept("]") else "<"]
+            if relations[1] == "<":
+                self.expect(")")
+            sides = [low, sides[0], high]
+        while relation := self.accept(*t.RELATIONS):
+            relations.append(relation)
+            sides.append(self.sum())
+        if not relations:
+            return sides[0]
+        links = [self._link(op, *pair, at) for op, pair in zip(relations, pairwise(sides), strict=True)]
+        return t.all_of(*links)
+
+    def _link(self, relation: str, left: Term, right: Term, at: Token) -> Term:
+        low, high = (left, right) if relation in ("<", "<=") else (right, left)
+        if relation not in ("==", "!=") and (high is t.INFINITY) != (low is -t.INFINITY):
+            side = self.checked(low if high is t.INFINITY else high, "real", at)
+            return t.rel(side, "==", side)  # Every real number is finite, but the side must be defined.
+        return t.rel(self.checked(left, "real", at), relation, self.checked(right, "real", at))
+
+    def sum(self) -> Term:
+        at, parts = self.peek(), [self._product()]
+        while sign := self.accept("+", "-"):
+            part = self.of_kind("real", self._product)
+            parts.append(part if sign == "+" else -part)
+            self.checked(parts[0], "real", at)
+        return Term("add", tuple(parts)) if len(parts) > 1 else parts[0]
+
+    def _product(self) -> Term:
+        at, left = self.peek(), self._signed()
+        while op := self.accept("*", "/"):
+            left, right = self.checked(left, "real", at), self.of_kind("real", self._signed)
+            if op == "*":
+                left = Term("mul", (*(left.args if left.op == "mul" else [left]), right))
+            elif left.op == right.op == "num" and right.value:
+                left = t.num(left.value / right.value)
+            else:
+                left = left / right
+        return left
+
+    def _signed(self) -> Term:
+        at = self.peek()
+        if sign := self.accept("-", "+"):
+            term = self._nested(self._signed)
+            term = term if term is t.INFINITY else self.checked(term, "real", at)
+            return -term if sign == "-" else term
+        base = self._nested(self._primary)
+        if self.accept("!"):
+            base = t.call("factorial", self.checked(base, "real", at))
+        if self.accept("^"):
+            exponent = self.of_kind("real", lambda: self._nested(self._signed))
+            base = self.checked(base, "real", at)
+            return t.call("exp", exponent) if base is CONSTANTS["e"] else base**exponent
+        return base
+
+    def _primary(self) -> Term:
+        token = self.peek()
+        if token.kind == "number":
+            return t.num(number(self.take()))
+        if opening := self.accept("(", "{"):
+            term = self.anything()
+            self.expect(")" if opening == "(" else "}")
+            return term
+        if self.accept("√"):
+            return t.call("sqrt", self.of_kind("real", lambda: self._nested(self._primary)))
+        if self.accept(*_BRACKETS):
+            closing, op = _BRACKETS[token.text]
+            term = self.anything() if op == "ind" else self.of_kind("real", self.sum)
+            self.expect(closing)
+            return term if op == "ind" and t.kind(term) == "real" else self._applied(op, [term], token)
+        if token.kind != "name" or token.text in KEYWORDS:
+            raise self.unexpected("a number, a name or a bracket")
+        self.take()
+        try:
+            return self._call(token) if self.accept("(") else self._named(token)
+        except t.CaptureError as error:
+            raise token.place.error(f"in {token.text}(...), {error}") from None
+
+    def _named(self, token: Token) -> Term:
+        meaning = self.scope.names.get(token.text, CONSTANTS.get(token.text))
+        if isinstance(meaning, Symbol):
+            variables = [t.var(f"t#{n}") for n, _ in enumerate(meaning.takes)]
+            return t.function(variables, meaning(*variables))
+        if isinstance(meaning, Term):
+            if meaning.op == "source" and self.scope.concrete and self.accept("["):
+                position = self.of_kind("real")
+                self.expect("]")
+                return Term("draw", (position,), meaning)
+            return meaning
+        if meaning is not None or _ALIASES.get(token.text, token.text) in t.FUNCTIONS.keys() - {"Gamma"}:
+            raise token.place.error(f"{token.text} needs its argument in brackets")
+        if self.scope.implicit:
+            return t.var(token.text)
+        hint = suggestion(token.text, self.scope.names) or f"; declare it with `real {token.text}`"
+        raise token.place.error(f"{token.text} is not declared{hint}")
+
+    def _call(self, token: Token) -> Term:
+        name, meaning = _ALIASES.get(token.text, token.text), self.scope.names.get(token.text)
+        if isinstance(meaning, Average):
+            term = t.call("mean", meaning.source, self.of_kind("real"))
+        elif isinstance(meaning, Symbol):
+            term = meaning(*self._arguments(meaning.takes, token))
+        elif isinstance(meaning, Term) and meaning.op == "lambda":
+            term = self._expanded(meaning, token)
+        elif name in t.FUNCTIONS:
+            term = self._applied(name, self.several(lambda: self.of_kind("real")), token)
+        elif name in ("log2", "log10") and meaning is None:
+            term = t.call("log", self.of_kind("real")) / t.call("log", int(name[3:]))
+        elif name in ("E", "P") and self.scope.random_sources():
+            term = self._expectation(token)
+        elif name in _ANALYSIS and self.scope.trusted:
+            term = t.call(name, *self._arguments(_ANALYSIS[name], token))
+        elif name in _FORMS:
+            term = self._form(name, token)
+        elif name == "O" and isinstance(meaning, Term):
+            term = meaning * self.of_kind("real")
+        else:
+            functions = [
+                n for n, m in self.scope.names.items() if not isinstance(m, Term) or m.op == "lambda"
+            ]
+            known = [*t.FUNCTIONS, "integral", "sum", *functions]
+            hint = (_SPELT_OUT.get(name) or suggestion(name, known)) if meaning is None else ""
+            raise token.place.error(
+                f"{name} is not a function{hint or f'; a product is written {name}*(...)'}"
+            )
+        self.expect(")")
+        return term
+
+    def _expanded(self, definition: Term, token: Token) -> Term:
+        variables, body = t.opened(definition)
+        kinds = ["integer" if variable.op == "int" else t.kind(variable) for variable in variables]
+        values = dict(zip(variables, self._arguments(kinds, token), strict=True))
+        for variable, value in values.items():
+            if variable.name.endswith(NOT_RANDOM):
+                self.averaged |= value.free
+                for source in value.free.intersection(self.scope.random_sources()):
+                    raise t.CaptureError(f"{variable} stands under E or P, so it may not depend on {source}")
+        return t.substitute(body, values)
+
+    def _arguments(self, kinds: Iterable[str], token: Token) -> list[Term]:
+        given, wanted = self.several(lambda: (self.peek(), self.anything())), list(kinds)
+        if len(given) != len(wanted):
+            raise token.place.error(f"{token.text} takes {len(wanted)} argument(s), not {len(given)}")
+        return [self.checked(term, kind, at) for (at, term), kind in zip(given, wanted, strict=True)]
+
+    def _applied(self, op: str, args: list[Term], token: Token) -> Term:
+        if op == "ind":
+            self.checked(args[0], "formula", token)
+            if any(sub.op in t.PREDICATES - {"integer"} for sub in t.subterms(args[0])):
+                raise token.place.error("an event may hold only comparisons, joined by and, or and not")
+        elif op in ("min", "max") and len(args) > 2:
+            return reduce(lambda a, b: self.checked(t.call(op, a, b), "real", token), args)
+        elif len(args) != t.FUNCTIONS[op]:
+            raise token.place.error(f"{op} takes {t.FUNCTIONS[op]} argument(s), not {len(args)}")
+        return t.call(op, *args)
+
+    def source(self) -> Term:
+        token = self.peek()
+        source = self.scope.names.get(self.name())
+        if not isinstance(source, Term) or source.op != "source":
+            raise token.place.error(f"{token.text} is not a source")
+        return source
+
+    def _expectation(self, token: Token) -> Term:
+        body = self._applied("ind", [self.anything()], token) if token.text == "P" else self.of_kind("real")
+        fixed = self.several(self.source) if self.accept("given") else []
+        self.averaged |= body.free
+        for source in reversed(self.scope.random_sources()):
+            if source in body.free and source not in fixed:
+                body = t.call("mean", source, body)
+        return body
+
+    def _bound_name(self, token: Token) -> str:
+        """The name after the first comma of this call: the body that uses it comes first."""
+        level = 0
+        for ahead in range(len(self.tokens) - self.position):
+            word = self.peek(ahead).text
+            level += (word in ("(", "[", "{")) - (word in (")", "]", "}"))
+            if level < 0 or (level == 0 and word == "," and self.peek(ahead + 1).kind != "name"):
+                break
+            if level == 0 and word == ",":
+                return self.peek(ahead + 1).text
+        raise token.place.error(f"write {token.text}(term, variable, from, to)")
+
+    def _form(self, name: str, token: Token) -> Term:
+        if name in ("integral", "sum"):
+            bound = self._bound_name(token)
+            variable = self.scope.local(bound, "int" if name == "sum" else "var")
+            with self.binding({bound: variable}):
+                body = self.of_kind("real")
+            self.expect(",")
+            self.take()
+            limits = []
+            for _ in range(2):
+                self.expect(",")
+                at, limit = self.peek(), self.anything()
+                limits.append(limit if t.is_infinite(limit) else self.checked(limit, "real", at))
+            if (
+                limits[0] is t.INFINITY
+                or limits[1] is -t.INFINITY
+                or (name, limits[0]) == ("sum", -t.INFINITY)
+            ):
+                raise token.place.error("a sum may run up to oo, and an integral from -oo up to oo")
+            return t.call(name, variable, body, *limits)
+        if name in ("forall", "exists"):
+            variables = self.several(self._quantified)
+            self.expect(":")
+            with self.binding({variable.name.partition("#")[0]: variable for variable in variables}):
+                body = self.of_kind("formula")
+            if name == "forall":
+                return reduce(lambda inner, bound: Term("forall", (bound, inner)), reversed(variables), body)
+            if all(variable.op == "source" and t.is_integer(variable) for variable in variables):
+                for index in variables:  # Said with a mean, this can be an event.
+                    body = t.rel(t.call("mean", index, self._applied("ind", [body], token)), ">", 0)
+                return body
+            if any(variable.op == "source" for variable in variables):
+                raise token.place.error("exists takes indices, or numbers and points")
+            return t.call("not", t.for_all(variables, t.call("not", body)))
+        if name == "size":
+            return Term("size", (), self.source())
+        body = self.anything() if name == "independent" else self.of_kind("real")
+        if name in ("finite", "diverges") and body.op not in ("integral", "sum", "mean"):
+            raise token.place.error(f"{name} takes an integral, a sum or a mean")
+        if name in ("integer", "finite", "diverges"):
+            return t.call(name, body)
+        self.expect(",")
+        sources = self.several(self.source)
+        if name == "mean":
+            return reduce(lambda inner, source: t.call("mean", source, inner), reversed(sources), body)
+        if name == "independent" and [s.value.kind == "integer" for s in sources] != [True, False]:
+            raise token.place.error("write independent(term, index, source)")
+        return t.call(name, t.function(sources, body))
+
+    def _quantified(self) -> Term:
+        sort = self.accept("integer", "point")
+        meaning = self.scope.names.get(name := self.name())
+        if isinstance(meaning, Term) and meaning.op == "source":
+            return meaning
+        return self.scope.local(name, SORTS[sort or "real"])
+
+
+def _parse(text: str, kind: str, integers: Iterable[str], start: Place | None) -> Term:
+    scope = Scope({name: t.var(name, integer=True) for name in integers}, implicit=True)
+    parser = Parser(text, scope, start or Place())
+    at, term = parser.peek(), parser.anything()
+    parser.expect("")
+    return parser.checked(term, kind, at)
+
+
+def parse_term(text: str, integers: Iterable[str] = (), start: Place | None = None) -> Term:
+    """A real-valued expression in which any unknown name is a variable. `start` places its errors."""
+    return _parse(text, "real", integers, start)
+
+
+def parse_formula(text: str, integers: Iterable[str] = (), start: Place | None = None) -> Term:
+    """A condition, such as `0 < p < 1`, in which any unknown name is a variable."""
+    return _parse(text, "formula", integers, start)

@@ -1,0 +1,182 @@
+"""Small plots of counterexamples, bounds and losses. None of them relies on colour."""
+
+from __future__ import annotations
+
+import io
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from math import isfinite
+from textwrap import fill, shorten
+from typing import TYPE_CHECKING, Any
+
+from knnproof.checking.results import Claim, Result, Step
+from knnproof.kernel import terms as t
+from knnproof.kernel.terms import Term
+from knnproof.report import samples, summary
+from knnproof.report.outline import Outline
+from knnproof.report.samples import Graph, Sides
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_INK, _ACCENT = "#1b1f24", "#1f5fa8"
+_INCHES = (3.7, 2.6)
+_STYLE: Any = {
+    "font.size": 9,
+    "axes.titlesize": 9,
+    "axes.titley": 1.04,  # Above a power of ten at the axis, with no measuring of the labels.
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "text.parse_math": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "knnproof",
+}
+
+
+@dataclass(frozen=True)
+class Panel:
+    caption: str
+    draw: Callable[[Axes], None]
+
+
+def _saved(panels: Sequence[Panel], kind: str, **options: Any) -> bytes:
+    from matplotlib import style
+    from matplotlib.figure import Figure
+
+    columns = min(len(panels), 2)
+    rows, file = -(-len(panels) // columns), io.BytesIO()
+    with style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # Missing glyphs and crowded axes spoil only a label.
+        figure = Figure(figsize=(_INCHES[0] * columns, _INCHES[1] * rows))
+        for number, panel in enumerate(panels, 1):
+            axes = figure.add_subplot(rows, columns, number)
+            axes.set_title(fill(shorten(panel.caption, 130), 46))
+            panel.draw(axes)
+        figure.tight_layout(pad=0.4, h_pad=1, w_pad=1)
+        figure.set_layout_engine(None)  # With one, saving would draw the figure twice.
+        figure.savefig(file, format=kind, **options)
+    return file.getvalue()
+
+
+def svg(panel: Panel) -> bytes:
+    return _saved([panel], "svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+
+
+def png(panels: Sequence[Panel]) -> bytes:
+    """With a palette, which makes it a third of the size."""
+    from PIL import Image
+
+    file = io.BytesIO()
+    image = Image.open(io.BytesIO(_saved(panels, "png", dpi=100))).convert("RGB")
+    image.quantize(16, Image.Quantize.MAXCOVERAGE).save(file, "png", optimize=True)
+    return file.getvalue()
+
+
+def logarithmic(axes: Axes, which: str) -> None:
+    """The default labels of such an axis are TeX, which is switched off for the sake of users' names."""
+    axes.set(**{f"{which}scale": "log"})
+    axis = getattr(axes, f"{which}axis")
+    axis.set_major_formatter("{x:g}")
+    axis.set_minor_formatter("")
+
+
+def _curves(sides: Sides, caption: str, marked: bool) -> list[Panel]:
+    name, dots = str(sides.variable), "." * (sides.variable.op == "int")
+
+    def frame(axes: Axes) -> None:
+        if marked:
+            axes.axvline(float(sides.point[name]), color="0.45", linestyle=":", label="witness")
+        others = ", ".join(f"{other} = {value}" for other, value in sides.point.items() if other != name)
+        axes.set_xlabel(shorten(name + f", with {others}" * bool(others), 56))
+
+    def both(axes: Axes) -> None:
+        axes.plot(sides.places, sides.left, f"{dots}-", color=_INK, label="left side")
+        axes.plot(sides.places, sides.right, f"{dots}--", color=_ACCENT, label="right side")
+        frame(axes)
+        axes.legend()
+
+    def gap(axes: Axes) -> None:
+        gaps = [right - left for left, right in zip(sides.left, sides.right, strict=True)]
+        axes.axhline(0, color="0.6", linewidth=0.8)
+        axes.plot(sides.places, gaps, f"{dots}-", color=_INK)
+        frame(axes)
+
+    return [Panel(f"{caption}: the two sides", both), Panel(f"{caption}: right minus left", gap)][
+        : 1 + marked
+    ]
+
+
+def _graph(graph: Graph, caption: str) -> Panel:
+    def draw(axes: Axes) -> None:
+        axes.axhline(0, color="0.6", linewidth=0.8)
+        axes.plot(graph.places, graph.values, "o" if graph.masses else "-", color=_INK)
+        for place, value, mass in zip(graph.places, graph.values, graph.masses, strict=False):
+            axes.annotate(f"mass {mass}", (place, value), (0, 6), textcoords="offset points", ha="center")
+        axes.margins(0.15 if graph.masses else 0.03, 0.15)
+        axes.set(
+            xlabel=graph.source + ", uniform" * (not graph.masses), ylabel=f"{graph.name}({graph.source})"
+        )
+
+    return Panel(caption, draw)
+
+
+def _bars(step: Step, caption: str) -> Panel:
+    def draw(axes: Axes) -> None:
+        bars = axes.bar(["left side", "right side"], step.evidence.sides, 0.5, color=["0.35", "0.8"], ec=_INK)
+        axes.bar_label(bars, fmt="%.6g", padding=2)
+        axes.margins(0.2, 0.15)
+
+    return Panel(f"{caption} says left {step.verdict.claim.op.replace('==', '=')} right", draw)
+
+
+def of_counterexample(result: Result, step: Step) -> list[Panel]:
+    verdict, document, caption = step.verdict, result.document, f"Line {step.line}"
+    if verdict.witness is None or verdict.family:
+        return []
+    panels = []
+    if document and verdict.model in document.models:
+        found = samples.graphs(document, document.models[verdict.model], verdict.claim, verdict.witness)
+        panels = [_graph(graph, f"{caption}: the model {verdict.model}") for graph in found[:2]]
+    elif verdict.certificate:
+        conditions = t.conjuncts(verdict.certificate.given)
+        if sides := samples.sides_near(verdict.claim, conditions, verdict.witness):
+            return _curves(sides, caption, marked=True)
+    drawable = step.evidence.sides and all(
+        isfinite(side) and abs(side) < 1e300 for side in step.evidence.sides
+    )
+    return panels + [_bars(step, caption)] * bool(drawable)
+
+
+def _statement(result: Result, claim: Claim) -> tuple[Term, list[Term]]:
+    """What a claim says, and its conditions. Without a document, as for a .tex file, it is a single step."""
+    if result.document and (entry := result.document.visible.get(claim.name)):
+        return entry.body, [*entry.standing, *t.conjuncts(entry.condition)]
+    return claim.steps[-1].verdict.claim, t.conjuncts(claim.steps[-1].verdict.given)
+
+
+def of_conclusions(outline: Outline) -> list[Panel]:
+    """Bound against truth, for the first two proved inequalities about numbers that a file concludes with."""
+    panels: list[Panel] = []
+    for claim in (chain.claim for chain in outline.conclusions if chain.claim.status == "proved"):
+        relation, conditions = _statement(outline.result, claim)
+        if relation.op not in ("==", "!=") and len(panels) < 2:
+            point = samples.point_in(max((step.evidence.where for step in claim.steps), key=len))
+            if sides := samples.sides_near(relation, conditions, point):
+                panels += _curves(sides, claim.name, marked=False)
+    return panels
+
+
+def of_losses(outline: Outline) -> list[Panel]:
+    losses = summary.losses(outline)[::-1]
+
+    def draw(axes: Axes) -> None:
+        names = [f"{row.step.claim[:24]}\nline {row.step.line}" for _, row in losses]
+        bars = axes.barh(range(len(losses)), [ratio - 1 for ratio, _ in losses], 0.6, 1, color="0.7", ec=_INK)
+        axes.bar_label(bars, [f"×{ratio:.3g}" for ratio, _ in losses], padding=2)
+        logarithmic(axes, "x")
+        axes.set_yticks(range(len(losses)), names, fontsize=8)
+        axes.set(xlim=(1, min(losses[-1][0], 1e200) ** 1.4), ylim=(-0.6, max(3, len(losses)) - 0.4))
+
+    return [Panel("Factors given away", draw)] * bool(losses)

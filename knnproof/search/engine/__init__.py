@@ -1,0 +1,1 @@
+"""Goals, budgets, and the moves and measurements that every tactic shares."""

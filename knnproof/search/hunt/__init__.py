@@ -1,0 +1,1 @@
+"""Candidates for counterexamples: points, and small models."""

@@ -1,0 +1,1 @@
+"""Inequalities between numbers. `order` says which move is tried when."""

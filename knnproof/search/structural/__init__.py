@@ -1,0 +1,1 @@
+"""Lines about means and symbols: matching hints, and removing binders."""

@@ -1,0 +1,107 @@
+"""The shipped derivations come out as the docs say."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+import knnproof
+from knnproof.checking.certificate_files import save
+from knnproof.derivation.loading import SHIPPED
+
+NUMBERED = ["lemma-2", "lemma-3", "theorem-1", "proposition-4", "theorem-5", "theorem-6"]
+PROVED = [
+    *(f"knn-rates/{name}" for name in NUMBERED),
+    *(f"knn-rates/{name}-sharp" for name in ("theorem-1", "proposition-4", "theorem-6")),
+    "knn-rates/theorem-1-numerical",
+    "knn-rates/local-lipschitz-density-floor",
+    "knn-rates/theorem-5-forces-bounded",
+    "knn-rates/theorem-6-local",
+    "knn-rates/lipschitz-on-support",
+    "mimicking/grid-invariance",
+    "mimicking/cover-hart",
+    "probability/inequalities",
+]
+REFUTED = [
+    "knn-rates/lipschitz-gives-margin",
+    "knn-rates/lipschitz-caps-alpha",
+    "knn-rates/strong-density-gives-both",
+    "knn-rates/gaussian-is-covered",
+    "mimicking/bayes-error-formula",
+    "mimicking/update-count",
+    "mimicking/bisector-sketch",
+    "mimicking/grid-is-necessary",
+]
+
+
+@pytest.fixture(scope="module")
+def results():
+    done = subprocess.run(
+        [sys.executable, "-m", "knnproof", "audit", "--json"], capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    report = json.loads(done.stdout)
+    assert report["format"] == 1
+    return {result["id"]: result for result in report["results"]}
+
+
+def test_statuses(results):
+    assert {id: results[id]["status"] for id in PROVED} == dict.fromkeys(PROVED, "proved")
+    assert {id: results[id]["status"] for id in REFUTED} == dict.fromkeys(REFUTED, "refuted")
+
+
+def test_the_printed_lines_fail_in_models_by_the_known_amounts(results):
+    printed = {
+        step["model"]: step for result in results.values() for step in result["steps"] if step["printed"]
+    }
+    assert {step["status"] for step in printed.values()} == {"refuted"}
+    assert printed["half_silent"]["sides"] == pytest.approx([0.15803, 0.34197], abs=1e-5)
+    assert printed["flat"]["sides"] == pytest.approx([0.03935, 0.00400], abs=1e-5)
+    assert printed["ramp"]["slack"] == pytest.approx(-1 / 27)
+
+
+def test_results_say_what_they_rest_on(results):
+    def grounds(name):
+        return set(results[f"knn-rates/{name}"]["rests_on"])
+
+    assert {"hypothesis: margin", "trusted: product_rule", "trusted: parts"} <= grounds("lemma-2")
+    assert "hypothesis: lipschitz" not in grounds("lemma-2") | grounds("theorem-5")
+    assert "hypothesis: margin" not in grounds("proposition-4") | grounds("theorem-6")
+    for name in ("theorem-1", "proposition-4", "theorem-6"):
+        hypotheses = [{g for g in grounds(n) if g.startswith("hypothesis")} for n in (name, f"{name}-sharp")]
+        assert hypotheses[1] <= hypotheses[0]
+
+
+def test_each_numbered_result_has_a_model_and_each_step_its_evidence(results):
+    for result in (results[f"knn-rates/{name}"] for name in NUMBERED):
+        assert result["model"]
+        for step in result["steps"]:
+            assert step["sympy"], step["text"]
+            assert step["slack"] is not None, step["text"]
+            assert step["status"] != "proved" or step["slack"] >= -1e-12
+
+
+def test_slips_pass_to_the_results_that_rest_on_them(results):
+    assert [len(results[f"knn-rates/{name}"]["slips"]) for name in NUMBERED[:3]] == [2, 1, 3]
+    assert not results["knn-rates/theorem-6"]["slips"]
+
+
+def test_the_examples_from_other_papers():
+    report = knnproof.check(*sorted((SHIPPED / "examples").glob("*.md")))
+    assert [result.id for result in report if result.status != "proved"] == ["examples/tutorial"]
+    assert [step.status for step in report["examples/tutorial"].steps] == ["proved", "proved", "refuted"]
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    ["examples/[tfm][uia]*", "knn-rates/lemma-2", pytest.param("[ekmp]*/*", marks=pytest.mark.slow)],
+)
+def test_the_certificates_of_a_derivation_replay_from_their_file(tmp_path, pattern):
+    verdicts = [
+        step.verdict for result in knnproof.check(*SHIPPED.glob(f"{pattern}.md")) for step in result.steps
+    ]
+    save([verdict.certificate for verdict in verdicts], tmp_path / "saved.json")
+    assert [again.status for again in knnproof.replay(tmp_path / "saved.json")] == [
+        v.status for v in verdicts
+    ]
