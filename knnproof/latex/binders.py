@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from knnproof.kernel import terms as t
 from knnproof.kernel.terms import Term
@@ -12,16 +11,14 @@ from knnproof.latex import vocabulary as v
 from knnproof.latex.comparisons import branches, conjunction, infinity
 from knnproof.latex.groups import split
 from knnproof.latex.names import Name
+from knnproof.latex.side_reader import SideReader
 from knnproof.latex.tex_tokens import TexToken, Unreadable
-
-if TYPE_CHECKING:
-    from knnproof.latex.expressions import SideParser
 
 MAX_INTEGRALS = 50
 _AFTER_A_DIFFERENTIAL = frozenset({"", "d", "|", "\\int", v.DIFFERENTIAL, *v.OPERATORS})
 
 
-def scripts(parser: SideParser) -> dict[str, tuple[TexToken, ...]]:
+def scripts(parser: SideReader) -> dict[str, tuple[TexToken, ...]]:
     found: dict[str, tuple[TexToken, ...]] = {}
     while parser.peek().text not in found and (mark := parser.accept("_", "^")):
         found[mark] = parser.argument()
@@ -29,7 +26,7 @@ def scripts(parser: SideParser) -> dict[str, tuple[TexToken, ...]]:
 
 
 def _limits(
-    parser: SideParser, command: TexToken, low: Sequence[TexToken], high: Sequence[TexToken] | None
+    parser: SideReader, command: TexToken, low: Sequence[TexToken], high: Sequence[TexToken] | None
 ) -> list[Term]:
     limits = [
         infinity(low) or parser.read(low),
@@ -44,7 +41,7 @@ def _limits(
     return limits
 
 
-def _bound(parser: SideParser, name: Name, integer: bool, at: TexToken) -> dict[str, Term]:
+def _bound(parser: SideReader, name: Name, integer: bool, at: TexToken) -> dict[str, Term]:
     text = parser.notation.spelling(name)
     if text in ("e", "pi"):
         raise Unreadable(f"{text} is read as a constant; give the variable another name", at)
@@ -56,7 +53,7 @@ def _has_constant(product: Term, bound: dict[str, Term]) -> bool:
     return product.args[-1].free.isdisjoint(bound.values()) if product.op == "mul" else True
 
 
-def summation(parser: SideParser, command: TexToken) -> Term:
+def summation(parser: SideReader, command: TexToken) -> Term:
     """The summand is the next product. The range is `_{i=a}^b`, `_{a \\le i \\le b}` or `_{i \\ge a}`.
 
     A product is the exponential of a sum of logarithms, which is exact where its factors are positive.
@@ -121,7 +118,7 @@ def _integrands(tokens: Sequence[TexToken], start: int) -> list[tuple[list[TexTo
     return found
 
 
-def integral(parser: SideParser, command: TexToken) -> Term:
+def integral(parser: SideReader, command: TexToken) -> Term:
     """The integrand reaches up to the differential that belongs to this sign."""
     given = scripts(parser)
     if len(given) < 2:
@@ -152,7 +149,7 @@ def integral(parser: SideParser, command: TexToken) -> Term:
     return t.call("integral", *bound.values(), body, *limits)
 
 
-def indicator(parser: SideParser, command: TexToken) -> Term:
+def indicator(parser: SideReader, command: TexToken) -> Term:
     """`\\mathbb{1}\\{x > 0\\}` or `\\mathbb{1}_{x > 0}`."""
     tokens = parser.argument() if parser.accept("_") else (parser.take(),)
     if len(tokens) == 1 and tokens[0].text in ("\\{", "(", "["):
@@ -166,7 +163,7 @@ def _comparison(formula: Term, at: TexToken) -> Term:
     return formula
 
 
-def cases(parser: SideParser, group: TexToken) -> Term:
+def cases(parser: SideReader, group: TexToken) -> Term:
     """The value of the first row whose condition holds, and no value if none does."""
     parts, earlier = [], list[Term]()
     for case, value in branches(group, parser.side):

@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from knnproof.derivation.parser import CONSTANTS
 from knnproof.kernel import terms as t
 from knnproof.kernel.terms import Term
 from knnproof.latex import binders, names
 from knnproof.latex import vocabulary as v
 from knnproof.latex.readings import product_of, quotient_of, within_limits
+from knnproof.latex.side_reader import SideReader
 from knnproof.latex.tex_tokens import TexToken, Unreadable
-
-if TYPE_CHECKING:
-    from knnproof.latex.expressions import SideParser
 
 _OPERATOR_NAMES = frozenset({*v.FUNCTIONS, "\\min", "\\max", "\\sum", "\\prod", "\\int"})
 
 
-def applied(parser: SideParser, command: TexToken) -> Term:
+def applied(parser: SideReader, command: TexToken) -> Term:
     """`\\sin^2 x` is the square of the sine, and `\\log_2 x` is `log(x)/log(2)`."""
     op, scripts = v.FUNCTIONS[command.text], binders.scripts(parser)
     if "_" in scripts and op != "log":
@@ -46,7 +42,7 @@ def _to_the_base(logarithm: Term, base: Term | None, at: TexToken) -> Term:
     return logarithm if base is CONSTANTS["e"] else logarithm / t.call("log", base)
 
 
-def root(parser: SideParser, sign: TexToken) -> Term:
+def root(parser: SideReader, sign: TexToken) -> Term:
     """A pasted √ has no bar to show how far it reaches."""
     if parser.peek().text == "[":
         raise Unreadable("write \\sqrt[n]{x} for another root, and round brackets for the square root", sign)
@@ -65,7 +61,7 @@ def root(parser: SideParser, sign: TexToken) -> Term:
     return t.call("sqrt", product_of(factors))
 
 
-def _operand(parser: SideParser, command: TexToken) -> Term:
+def _operand(parser: SideReader, command: TexToken) -> Term:
     """What a function applies to. Without brackets, that is clear only if no factor or divisor follows."""
     group, after = parser.peek(), parser.peek(1).text
     if group.text in ("(", "[", "\\{") or (group.text == "{" and after not in ("_", "'")):
@@ -81,7 +77,7 @@ def _operand(parser: SideParser, command: TexToken) -> Term:
     return product_of(factors)
 
 
-def _bracketed_operand(parser: SideParser, command: TexToken) -> Term:
+def _bracketed_operand(parser: SideReader, command: TexToken) -> Term:
     """`\\log(x)^2` and `\\log(a + 1)(b + 1)` are written with either meaning."""
     group, after = parser.peek(), parser.peek(1).text
     is_open = after in ("^", "!") or (after == "(" and group.text != "{" and command.text != "\\exp")
@@ -94,6 +90,6 @@ def _bracketed_operand(parser: SideParser, command: TexToken) -> Term:
     return product_of(factors)
 
 
-def _operand_may_go_on(parser: SideParser) -> bool:
+def _operand_may_go_on(parser: SideReader) -> bool:
     following = parser.peek(parser.peek().text == "/").text
     return following not in _OPERATOR_NAMES and (parser.peek().text == "/" or parser.plain_factor_follows())

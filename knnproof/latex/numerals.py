@@ -4,26 +4,23 @@ from __future__ import annotations
 
 import re
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 from knnproof.derivation.tokens import MAX_DIGITS
 from knnproof.kernel import terms as t
 from knnproof.kernel.terms import Term
 from knnproof.latex.names import is_digit
+from knnproof.latex.side_reader import SideReader
 from knnproof.latex.tex_tokens import THIN_SPACE, Unreadable, written
 
-if TYPE_CHECKING:
-    from knnproof.latex.expressions import SideParser
 
-
-def _digits(parser: SideParser) -> str:
+def _digits(parser: SideReader) -> str:
     text = parser.take().text
     while _continues_number(parser, text):
         text += parser.take().text
     return text
 
 
-def _continues_number(parser: SideParser, text: str) -> bool:
+def _continues_number(parser: SideReader, text: str) -> bool:
     token = parser.peek()
     if token.space == THIN_SPACE:  # Between thousands.
         group = [is_digit(parser.peek(n)) and not (n and parser.peek(n).space) for n in range(4)]
@@ -32,7 +29,7 @@ def _continues_number(parser: SideParser, text: str) -> bool:
     return not token.space and (is_digit(token) or is_point)
 
 
-def number(parser: SideParser) -> Term:
+def number(parser: SideReader) -> Term:
     first = parser.peek()
     if is_digit(parser.peek(-1)) and (not first.space or parser.position == parser.number_stop):
         raise Unreadable("two numbers stand side by side; write braces round a script, or \\cdot", first)

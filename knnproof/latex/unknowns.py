@@ -6,17 +6,14 @@ A line that holds for all such numbers holds for the real ones. One that fails f
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from knnproof.kernel import terms as t
 from knnproof.kernel.terms import Term
 from knnproof.latex import binders, names
 from knnproof.latex import vocabulary as v
 from knnproof.latex.names import Name
+from knnproof.latex.side_reader import SideReader
 from knnproof.latex.tex_tokens import TexToken, Unreadable, written
-
-if TYPE_CHECKING:
-    from knnproof.latex.expressions import SideParser
 
 _GROUPS = {"\\lVert": "norm", "\\langle": "inner"}
 _OPERATORS = {"P": "prob", "E": "mean"}
@@ -46,7 +43,7 @@ def _letters(tokens: Sequence[TexToken]) -> set[str]:
     return own.union(*(_letters(token.inner) for token in tokens if token.inner))
 
 
-def read(parser: SideParser) -> Term | None:
+def read(parser: SideReader) -> Term | None:
     """The unknown at the parser's position, with its power. The same LaTeX is the same number."""
     table, start, first = parser.notation.unknowns, parser.position, parser.peek()
     kind, position = _head(parser.tokens, start)
