@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from knnproof.models.formulas import Floats
-from knnproof.neighbours.kd_tree import compiled
+from knnproof.neighbours.compiling import compiled
 
 # Probabilities below this are dropped, which makes the cost k^1.5 in place of k^2.
 _NEGLIGIBLE = 1e-30

@@ -7,7 +7,7 @@ sign of a sum of products, each kept without error as two doubles.
 from __future__ import annotations
 
 from knnproof.neighbours.arrays import Floats, Integers
-from knnproof.neighbours.kd_tree import compiled
+from knnproof.neighbours.compiling import compiled
 
 # A sum of doubles never needs more parts than there are binary places in their range.
 MAX_PARTS = 2200

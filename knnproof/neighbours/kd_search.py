@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 
 from knnproof.neighbours.all_pairs import rounding_slack
 from knnproof.neighbours.arrays import Floats, Integers, Mask, magnitude_of
+from knnproof.neighbours.compiling import compiled
 from knnproof.neighbours.kd_order import MAX_PARTS, select
 from knnproof.neighbours.kd_tree import (
     AXIS,
@@ -28,7 +29,6 @@ from knnproof.neighbours.kd_tree import (
     SUM,
     Tree,
     build_tree,
-    compiled,
     homes_of,
     whole_blocks,
 )

@@ -2,36 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from knnproof.neighbours.arrays import Floats, Integers
-
-_Function = TypeVar("_Function", bound=Callable[..., Any])
+from knnproof.neighbours.compiling import compiled
 
 # The columns of `Tree.nodes`. A leaf has CHILD = 0; otherwise the children are CHILD and CHILD + 1.
 START, STOP, CHILD, PARENT, AXIS, COUNT, SUM = range(7)
 # Leaves are read in whole blocks of this many points, so that no loop ends in a scalar remainder.
 BLOCK = 32
 _PROBES = 15
-
-
-def compiled(*, exact: bool = False, inline: bool = False) -> Callable[[_Function], _Function]:
-    """Numba's compiler, for functions that allocate nothing. Only `exact` ones round in order."""
-    decorator: Callable[[_Function], _Function] = numba.njit(
-        cache=True,
-        nogil=True,
-        error_model="numpy",
-        fastmath=False if exact else {"contract", "reassoc", "nnan", "nsz"},
-        forceinline=inline,
-        no_cfunc_wrapper=True,
-        _nrt=False,  # Counting references to the arrays would cost more than most of these calls.
-    )
-    return decorator
 
 
 @compiled(inline=True)

@@ -14,7 +14,8 @@ from typing import NamedTuple
 import numpy as np
 
 from knnproof.neighbours.arrays import Floats, Indices, Integers
-from knnproof.neighbours.kd_tree import AXIS, BLOCK, CHILD, COUNT, PARENT, START, Tree, compiled, whole_blocks
+from knnproof.neighbours.compiling import compiled
+from knnproof.neighbours.kd_tree import AXIS, BLOCK, CHILD, COUNT, PARENT, START, Tree, whole_blocks
 from knnproof.neighbours.rho_keys import LARGEST, Gauge, axis_term
 
 # The ways to join a gap to a key. The last two are rough. The search is compiled for each when first used.
