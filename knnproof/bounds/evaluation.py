@@ -11,10 +11,10 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import ClassVar
 
-from flint import arb, ctx
+from flint import arb
 
 from knnproof.errors import InputError
 from knnproof.kernel import intervals
@@ -22,6 +22,7 @@ from knnproof.kernel import terms as t
 from knnproof.kernel.enclosure import Enclosure
 from knnproof.kernel.intervals import Interval
 from knnproof.kernel.terms import Term
+from knnproof.locking import exclusively
 from knnproof.models.formulas import exact_value
 
 Values = Mapping[str, Fraction | int]
@@ -68,19 +69,10 @@ class Bound:
     def required(self) -> list[str]:
         return [name for name, variable in self.variables.items() if variable in self.right.free]
 
-    @cached_property
-    def moments(self) -> dict[Term, str]:
+    @property
+    def moments(self) -> Mapping[Term, str]:
         """The means in the right side that are among MOMENTS. One that is not given takes its worst value."""
-        found = {}
-        for mean in (part for part in t.subterms(self.right) if part.op == "mean"):
-            symbols = [part for part in t.subterms(mean.args[1]) if part.op == "apply"]
-            if [(symbol.name, symbol.args) for symbol in symbols] == [("D", mean.args[:1])]:
-                for name, integrand in MOMENTS.items():
-                    samples = [Fraction(i, 8) for i in range(-8, 9)]
-                    values = [enclose(mean.args[1], {symbols[0]: s}) for s in samples]
-                    if values == [intervals.exactly(integrand(s)) for s in samples]:
-                        found[mean] = name
-        return found
+        return _moments_in(self.right)
 
     def unmet(self, values: Values) -> Term | None:
         """A condition on the given parameters that they do not certainly meet."""
@@ -88,6 +80,7 @@ class Bound:
         checkable = (condition for condition in self.conditions if condition.free <= known.keys())
         return next((c for c in checkable if not _certain(c, known)), None)
 
+    @exclusively()
     def value(self, values: Values) -> float:
         """The right side, rounded up. Parameters outside the proved range are refused."""
         if missing := [name for name in self.required if name not in values]:
@@ -117,10 +110,28 @@ class Bound:
         return enclose(self.right, self._known(values), unknown_shares=self.moments)[1]
 
     def _known(self, values: Values) -> dict[Term, Fraction]:
-        names = {variable: name for name, variable in self.variables.items()} | self.moments
+        names = {variable: name for name, variable in self.variables.items()}
+        names.update(self.moments)
         return {term: Fraction(values[name]) for term, name in names.items() if name in values}
 
 
+@lru_cache(maxsize=256)
+@exclusively()
+def _moments_in(term: Term) -> Mapping[Term, str]:
+    """Not a `cached_property`: before Python 3.12 that has a lock, which could deadlock with this one."""
+    found = {}
+    for mean in (part for part in t.subterms(term) if part.op == "mean"):
+        symbols = [part for part in t.subterms(mean.args[1]) if part.op == "apply"]
+        if [(symbol.name, symbol.args) for symbol in symbols] == [("D", mean.args[:1])]:
+            for name, integrand in MOMENTS.items():
+                samples = [Fraction(i, 8) for i in range(-8, 9)]
+                values = [enclose(mean.args[1], {symbols[0]: s}) for s in samples]
+                if values == [intervals.exactly(integrand(s)) for s in samples]:
+                    found[mean] = name
+    return found
+
+
+@exclusively()
 def _certain(condition: Term, known: Mapping[Term, Fraction]) -> bool:
     try:
         return exact_value(condition, known) == 1
@@ -136,7 +147,7 @@ def enclose(term: Term, known: Mapping[Term, Fraction], unknown_shares: Iterable
             with suppress(ArithmeticError):
                 exact[part] = exact_value(part, known)
     lengths = [number.bit_length() for value in exact.values() for number in value.as_integer_ratio()]
-    with ctx.workprec(128 + 3 * max(lengths, default=0)):
+    with exclusively(128 + 3 * max(lengths, default=0)):
         box = dict.fromkeys(unknown_shares, intervals.hull(intervals.ZERO, intervals.ONE))
         return Enclosure(box | {part: intervals.exactly(value) for part, value in exact.items()}).value(term)
 

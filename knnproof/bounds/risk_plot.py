@@ -11,10 +11,12 @@ from matplotlib.figure import Figure
 from knnproof.bounds.comparison import Comparison, trivial_bound
 from knnproof.bounds.risk_text import TITLES, column_title
 from knnproof.errors import printable
+from knnproof.locking import exclusively
 
 _MARKERS = "os^Dv<>p"
 
 
+@exclusively()  # Matplotlib's settings and the warning filters belong to the whole process.
 def plot_comparison(comparison: Comparison, path: Path) -> None:
     figure = Figure(figsize=(11, 5), layout="constrained")
     figure.suptitle(f"k-NN on {printable(comparison.model.name[:80], keep='')}", parse_math=False)

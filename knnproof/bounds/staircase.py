@@ -12,7 +12,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
-from flint import arb, arb_poly, ctx, fmpq
+from flint import arb, arb_poly, fmpq
+
+from knnproof.locking import exclusively
 
 #: The number of lattice points. What the bound loses against the smooth curve is in inverse proportion.
 STEPS = 1024
@@ -91,7 +93,7 @@ def staircase(
     n: int, k: int, d: int, alpha: Fraction, c_star: Fraction, C_star: Fraction, steps: int = STEPS
 ) -> Staircase:
     """For 1 <= k <= n, d >= 1 and positive constants."""
-    with ctx.workprec(64 + 2 * (n * d).bit_length()):
+    with exclusively(64 + 2 * (n * d).bit_length()):
         power, factor = _ball(alpha), _ball(c_star)
         edges, heights, value = [_ONE], [_ZERO], _ZERO
         for edge, chance in _chances(n, k, d, power, _ball(C_star * d / (d + 1)), steps):

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from fractions import Fraction
 
-from flint import arb, ctx, fmpq, fmpz
+from flint import arb, fmpq, fmpz
 
+from knnproof.locking import exclusively
 from knnproof.models.findings import MARGIN, MODIFIED_LIPSCHITZ, Finding, rounded
 from knnproof.models.finite import FiniteModel, common_denominator
 
@@ -45,7 +46,7 @@ def _power_above(factor: Fraction, base: Fraction, exponent: Fraction) -> Fracti
     root = Fraction(*(int(fmpz(part).root(exponent.denominator)) for part in base.as_integer_ratio()))
     if root**exponent.denominator == base:
         return factor * root**exponent.numerator
-    with ctx.workprec(128):
+    with exclusively(128):
         times, of, to = (arb(fmpq(*number.as_integer_ratio())) for number in (factor, base, exponent))
         mantissa, shift = map(int, (times * of**to).upper().man_exp())
     return rounded(mantissa * Fraction(2) ** shift, 8, up=True)

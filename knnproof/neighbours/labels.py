@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
@@ -54,6 +55,11 @@ def _joined(first: Labels, second: Labels) -> Labels:
     return np.concatenate([first.astype(object), second.astype(object)])
 
 
+# Threads that share a mimic share its book, in which a user's teacher may enter new labels at any time.
+# The lock is not the book's own, so that a book can be pickled.
+_entering = threading.RLock()
+
+
 class LabelBook:
     """The labels seen so far: `classes[code]` is the label with that code."""
 
@@ -63,14 +69,19 @@ class LabelBook:
         self._unhashable: list[tuple[Any, int]] = []
 
     def copy(self) -> LabelBook:
-        book = LabelBook()
-        book.encode(self.classes)
-        book.classes = self.classes
+        book, classes = LabelBook(), self.classes
+        book.encode(classes)
+        book.classes = classes
         return book
 
     def encode(self, labels: Labels) -> Codes:
         """The codes of the labels. New labels are entered in the book."""
         distinct = labels if labels.dtype.kind in "OV" else np.unique(labels)
+        with _entering:
+            coded = self._enter(distinct)
+        return coded if distinct is labels else coded[distinct.searchsorted(labels)]
+
+    def _enter(self, distinct: Labels) -> Codes:
         known = len(self.classes)
         codes, new = [], list[int]()
         for place, label in enumerate(distinct):
@@ -80,8 +91,7 @@ class LabelBook:
         if new:
             bulky = distinct.dtype.kind in "SU" and distinct.itemsize > 4 * _LONGEST_INLINE_TEXT
             self.classes = _joined(self.classes, distinct[new].astype(object) if bulky else distinct[new])
-        coded = np.array(codes, np.min_scalar_type(len(self.classes)))
-        return coded if distinct is labels else coded[distinct.searchsorted(labels)]
+        return np.array(codes, np.min_scalar_type(len(self.classes)))
 
     def _code(self, label: Any, unused: int) -> int:
         if isinstance(label, float | complex | np.inexact | np.datetime64) and label != label:

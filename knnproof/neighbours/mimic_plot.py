@@ -16,6 +16,7 @@ from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
 from knnproof.errors import printable
+from knnproof.locking import exclusively
 from knnproof.neighbours.array_checks import Exponent
 from knnproof.neighbours.arrays import Floats, Indices
 from knnproof.neighbours.mimicking import Mimic
@@ -30,6 +31,7 @@ _PALETTE = np.array(
     ],
     np.uint8,
 )  # fmt: skip
+_PLAIN_TEXT: Any = {"text.parse_math": False, "text.usetex": False}
 _RED, _INK = "#d7191c", (60, 60, 60)
 
 
@@ -101,7 +103,8 @@ def plot_mimic(
         cells = nearest(student.sites, canvas.pixels, cells_under)
     found = student.disagreement()
 
-    with matplotlib.rc_context({"text.parse_math": False, "text.usetex": False}), warnings.catch_warnings():
+    # Matplotlib's settings and the warning filters belong to the whole process.
+    with exclusively(), matplotlib.rc_context(_PLAIN_TEXT), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure(figsize=(12, 4.7), layout="constrained")
         left, middle, right = figure.subplots(1, 3)

@@ -12,6 +12,8 @@ from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
 
+from knnproof.locking import exclusively
+
 _SMALL_POWER = 64
 _PRIME = 2**255 - 19
 
@@ -51,10 +53,10 @@ def _uncancelled_terms(query: Sequence[float], first: Sequence[float], second: S
 
 def _certain_sign(terms: Terms, p: Fraction, bits: int) -> int:
     """The sign of the sum, or 0 if this precision cannot tell it."""
-    from flint import arb, ctx
+    from flint import arb
 
     largest = max(terms)
-    with ctx.workprec(bits):
+    with exclusively(bits):
         power = arb(p.numerator) / p.denominator
         total = arb(terms[largest])
         for gap, weight in terms.items():

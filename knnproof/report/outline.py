@@ -10,6 +10,7 @@ from knnproof.checking.results import Claim, Result, Step
 from knnproof.derivation.document import Declared, Document, Entry, with_used
 from knnproof.kernel import terms as t
 from knnproof.kernel.terms import Term
+from knnproof.locking import exclusively
 from knnproof.report.boxes import Box, row
 from knnproof.report.notation import Link, Notation, Wording
 from knnproof.report.typesetting import Typesetter, sign
@@ -83,12 +84,14 @@ def bare_chain(claim: Claim) -> Chain:
     return Chain(claim, None, rows=tuple(Row(step, bare_formula(step)) for step in claim.steps))
 
 
+@exclusively()
 def bare_formula(step: Step) -> Box:
     if step.reading and not step.reading.checked:
         return Box("phrase", "not checked")
     return Typesetter()(step.verdict.claim)
 
 
+@exclusively()  # Typesetting builds terms.
 def outline(result: Result) -> Outline:
     if result.document is None:
         return Outline(result, tuple(map(bare_chain, result.claims)))

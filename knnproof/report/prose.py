@@ -7,7 +7,6 @@ the text that was typed, so nothing that a file says can run or be fetched.
 from __future__ import annotations
 
 import re
-from functools import cache
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -18,8 +17,8 @@ from knnproof.errors import printable
 _ACTIVE = re.compile(r"[<>&*\[\]|`#~]|(?<!\w)_|_(?!\w)|:(?=//)|^[-+=]|(?<=\d)[.)](?= )|[$\\]+")
 
 
-@cache
 def _parser() -> MarkdownIt:
+    """A new one each time: a parser fills its tables on first use, which two threads must not share."""
     return MarkdownIt("js-default").disable(["link", "image", "autolink", "reference", "strikethrough"])
 
 
@@ -35,7 +34,8 @@ def _tokens(prose: str, title: str, lower_by: int) -> list[Token]:
 
 
 def as_html(prose: str, title: str = "", lower_by: int = 0) -> str:
-    return str(_parser().renderer.render(_tokens(prose, title, lower_by), _parser().options, {}))
+    parser = _parser()
+    return str(parser.renderer.render(_tokens(prose, title, lower_by), parser.options, {}))
 
 
 def _entities(text: str) -> str:

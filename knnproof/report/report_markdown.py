@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from knnproof.checking.results import Report, Result, Step, Verdict
 from knnproof.kernel import terms as t
+from knnproof.locking import exclusively
 from knnproof.report import summary, wording
 from knnproof.report.boxes import Box, latex
 from knnproof.report.outline import Chain, Equation, Outline, Row, bare_formula
@@ -33,6 +34,7 @@ def formulas(items: Iterable[Equation]) -> str:
     return "\n".join(f"- {f'{code_span(f.label)}: ' * bool(f.label)}{math(f.formula)}" for f in items)
 
 
+@exclusively()  # Typesetting builds terms.
 def of_verdict(verdict: Verdict) -> str:
     typeset = Typesetter()
     given = f" given {math(typeset(verdict.given))}" * (verdict.given is not t.TRUE)
