@@ -8,6 +8,7 @@ from dataclasses import asdict
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
+from knnproof.models.catalogue import CATALOGUE
 from knnproof.models.findings import Finding
 from knnproof.models.model import BaseModel
 
@@ -20,6 +21,10 @@ _MAX_FRACTION_BITS = 13_000
 
 def numbers(values: Mapping[str, Fraction | int]) -> dict[str, float]:
     return {name: int(value) if value.denominator == 1 else float(value) for name, value in values.items()}
+
+
+def catalogue_json() -> dict[str, Any]:
+    return {"format": 1, "models": {name: entry.summary for name, entry in CATALOGUE.items()}}
 
 
 def model_json(model: BaseModel, findings: Mapping[str, Finding]) -> dict[str, Any]:

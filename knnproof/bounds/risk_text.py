@@ -9,6 +9,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from knnproof.errors import printable
+from knnproof.models.catalogue import CATALOGUE
 from knnproof.models.findings import Finding, Witness
 from knnproof.models.model import BaseModel
 
@@ -55,6 +56,10 @@ def table(rows: Sequence[Sequence[str]], left: int = 0) -> list[str]:
         [f"{cell:{'<' if i < left else '>'}{widths[i]}}" for i, cell in enumerate(row)] for row in rows
     )
     return [("  " + "  ".join(cells)).rstrip() for cells in aligned]
+
+
+def catalogue_lines() -> list[str]:
+    return table([(name, entry.summary) for name, entry in CATALOGUE.items()], left=2)
 
 
 def model_lines(model: BaseModel, findings: Mapping[str, Finding], *, reasons: bool = False) -> list[str]:

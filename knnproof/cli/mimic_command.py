@@ -12,10 +12,9 @@ from pathlib import Path
 from knnproof.errors import InputError
 from knnproof.files import replacing, writable, writable_plot
 from knnproof.neighbours.array_checks import Exponent, as_exponent
-from knnproof.neighbours.disagreement import SAMPLING_RISK, Disagreement
 from knnproof.neighbours.line_placement import PLACEMENTS
-from knnproof.neighbours.mimicking import Mimic, TwoLabels, mimic
-from knnproof.neighbours.points_csv import PointTable, read_points, write_points
+from knnproof.neighbours.points_csv import read_points, write_points
+from knnproof.neighbours.table_mimicking import mimic_lines, mimic_table
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -45,7 +44,8 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(
             f"--plot needs 2 coordinates, and these points have {table.points.shape[1]}", args.points
         )
-    student = _student(table, p, args)
+    options = {name: getattr(args, name) for name in ("k", "placement", "tolerance", "seed")}
+    student = mimic_table(table, args.points, p, args.lines, **options)
     if args.prune:
         student = student.pruned()
     found = student.disagreement()
@@ -56,13 +56,7 @@ def run(args: argparse.Namespace) -> int:
 
             plot = outputs.enter_context(replacing(args.plot))
             plot_mimic(student, plot, table.names, cells_under=p if args.k == 1 else None)
-    *coordinates, label = map(repr, table.names)
-    shape = " x ".join(str(len(axis)) for axis in student.axes)
-    print(
-        f"Read {len(table.labels):,} points in {', '.join(coordinates)}, with {_labels(student)} in {label}."
-    )
-    print(f"Wrote {len(student):,} points of a {shape} grid to {args.output}.")
-    print(_summary(found, len(student.axes)))
+    print("\n".join(mimic_lines(table, student, found, args.output)))
     return 0
 
 
@@ -86,42 +80,3 @@ def _check_paths(source: str, output: str, plot: str | None) -> None:
     paths = [Path(source), writable(output), *([] if plot is None else [writable_plot(plot)])]
     if len({os.path.realpath(path) for path in paths}) < len(paths):
         raise InputError("the input, the output and the plot must be different files", output)
-
-
-def _student(table: PointTable, p: Exponent, args: argparse.Namespace) -> Mimic:
-    options = {name: getattr(args, name) for name in ("k", "placement", "tolerance", "seed")}
-    try:
-        return mimic(table.points, table.labels, p, args.lines, **options)
-    except TwoLabels as error:
-        first, second = (table.lines[row] for row in error.rows)
-        raise InputError(f"{error.cause}, on line {first} and here", args.points, second) from None
-    except InputError as error:
-        raise InputError(error.cause, args.points) from None
-
-
-def _labels(student: Mimic) -> str:
-    classes = sorted(student.classes.tolist())
-    if len(classes) > 6:
-        return f"{len(classes):,} different labels"
-    return ("the labels " if classes[1:] else "the label ") + ", ".join(map(repr, classes))
-
-
-def _summary(found: Disagreement, dimension: int) -> str:
-    if found.share == found.share_error == 0:
-        return "It agrees with the teacher everywhere."
-    size = {1: "length", 2: "area"}.get(dimension, "volume")
-    basis = "a certain bound" if found.certain else f"sampled; wrong with probability below {SAMPLING_RISK:g}"
-    percent = _with_error(100 * found.share, 100 * found.share_error)
-    return (
-        f"It disagrees with the teacher on {percent} % of the "
-        f"box around the points, {size} {_with_error(found.area, found.error)} ({basis})."
-    )
-
-
-def _with_error(value: float, error: float) -> str:
-    """Rounded so that the printed interval contains the computed one."""
-    shown = f"{value:.3g}"
-    if not math.isfinite(value + error):
-        return "past the range of a float"
-    # Two digits move a number by at most 5 % of itself.
-    return f"{shown} +/- {1.053 * (error + abs(float(shown) - value)):.2g}"

@@ -5,10 +5,9 @@ from __future__ import annotations
 import argparse
 import json
 
-from knnproof.bounds.risk_json import model_json
-from knnproof.bounds.risk_text import model_lines, table
+from knnproof.bounds.risk_json import catalogue_json, model_json
+from knnproof.bounds.risk_text import catalogue_lines, model_lines
 from knnproof.models.arguments import load_model
-from knnproof.models.catalogue import CATALOGUE
 from knnproof.models.conditions import model_conditions
 
 
@@ -21,8 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     if args.model is None:
-        summaries = {name: entry.summary for name, entry in CATALOGUE.items()}
-        report, lines = {"format": 1, "models": summaries}, table(list(summaries.items()), left=2)
+        report, lines = catalogue_json(), catalogue_lines()
     else:
         model = load_model(args.model)
         findings = model_conditions(model, search=args.search)

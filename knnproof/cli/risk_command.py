@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import json
-import math
 import re
 import sys
 from collections.abc import Callable, Iterator
@@ -21,7 +20,7 @@ from knnproof.files import replacing, writable_plot
 from knnproof.models.arguments import load_model, refuse_grouping
 from knnproof.models.conditions import model_conditions
 from knnproof.models.formulas import Formula
-from knnproof.models.sweeps import sweep_risks
+from knnproof.models.sweeps import sizes_between, sweep_risks
 
 _SIZES = "such as 1000, a list 100,1e3,1e4 or a range 1e2..1e5"
 
@@ -73,7 +72,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _sizes(texts: list[str], name: str) -> list[int]:
-    """A range has both its ends and about two values to a power of ten."""
+    """Numbers and ranges, between commas."""
 
     def whole(text: str) -> int:
         refuse_grouping(text, name)
@@ -88,9 +87,7 @@ def _sizes(texts: list[str], name: str) -> list[int]:
     sizes = []
     for item in ",".join(texts).split(","):
         low, dots, high = item.partition("..")
-        first, last = sorted((whole(low), whole(high if dots else low)))
-        steps = max(1, round(2 * math.log10(last / first)))
-        sizes += [first, *(round(first * (last / first) ** (i / steps)) for i in range(1, steps)), last]
+        sizes += sizes_between(whole(low), whole(high if dots else low))
     return sizes
 
 

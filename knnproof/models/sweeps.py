@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -26,6 +27,17 @@ class SweepPoint:
     n: int
     k: int
     risk: ExactRisk | SimulatedRisk
+
+
+def sizes_between(one_end: int, other_end: int) -> list[int]:
+    """Both ends, and about two values to a power of ten.
+
+    >>> sizes_between(100, 10_000)
+    [100, 316, 1000, 3162, 10000]
+    """
+    first, last = sorted((one_end, other_end))
+    steps = max(1, round(2 * math.log10(last / first)))
+    return [first, *(round(first * (last / first) ** (i / steps)) for i in range(1, steps)), last]
 
 
 def sweep_sizes(ns: Iterable[int], ks: Iterable[int] | None, d: int) -> list[tuple[int, int]]:
