@@ -132,8 +132,10 @@ def _obstacles(hypotheses: Collection[str], model: BaseModel, findings: Mapping[
         "discrete": (model.on_integers, "X does not live on the integers"),
         "discrete_lipschitz": (model.d == 1, "X is not one-dimensional"),
     }
-    obstacles = [shapes[name][1] for name in hypotheses if name in shapes and not shapes[name][0]][:1]
-    for name in () if obstacles else hypotheses:
+    obstacles = [shapes[name][1] for name in hypotheses if name in shapes and not shapes[name][0]]
+    if obstacles:
+        return obstacles[0]
+    for name in hypotheses:
         if name not in _CONDITIONS and name not in shapes:
             obstacles.append(f"its hypothesis `{name}` cannot be checked on a model")
         elif name in _CONDITIONS and not (finding := findings[_CONDITIONS[name]]).holds:

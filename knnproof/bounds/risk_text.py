@@ -117,7 +117,8 @@ def _quoted(quoted: Quoted | None) -> str:
     if quoted is None:
         return "-"
     ratio = "" if quoted.ratio is None else f" ({float(f'{quoted.ratio:.3g}'):g}x)"
-    return f"{'*' * quoted.vacuous}{upward(quoted.value, 4)}{ratio}"
+    star = "*" if quoted.vacuous else ""
+    return f"{star}{upward(quoted.value, 4)}{ratio}"
 
 
 def _notes(comparison: Comparison) -> list[str]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from typing import TypeAlias
 
+from knnproof.derivation.parser import CONSTANTS
 from knnproof.kernel import terms as t
 from knnproof.kernel.terms import Term
 from knnproof.latex import vocabulary as v
@@ -69,12 +70,10 @@ def membership(member: Term, tokens: Sequence[TexToken], read: Side, at: TexToke
     if spelled.startswith("\\mathbb") and letter == "N" and script in ("", "_0", "^*", "_+", "^+"):
         return t.all_of(whole, t.rel(member, ">=", 0 if script == "_0" else 1))
     if spelled.startswith("\\mathbb") and letter in ("R", "Z") and (not script or script[1:] in _SCRIPTS):
-        sort = whole if letter == "Z" else t.rel(member, "==", member)
-        return (
-            t.all_of(whole if letter == "Z" else t.TRUE, t.rel(member, *_SCRIPTS[script[1:]]))
-            if script
-            else sort
-        )
+        if not script:
+            return whole if letter == "Z" else t.rel(member, "==", member)
+        restriction = t.rel(member, *_SCRIPTS[script[1:]])
+        return t.all_of(whole, restriction) if letter == "Z" else restriction
     raise Unreadable(f"cannot read {written(tokens)} as a set of numbers", at)
 
 
@@ -148,7 +147,8 @@ def branches(cases: TexToken, read: Side) -> list[tuple[Term, Term]]:
         if word in ("otherwise", "else") and len(tokens) == 1 and found:
             case = t.negation(t.any_of(*(earlier for earlier, _ in found)))
         else:
-            case = conjunction(tokens[word in ("if", "for", "when") :], read, tokens[0])
+            condition = tokens[1:] if word in ("if", "for", "when") else tokens
+            case = conjunction(condition, read, tokens[0])
         found.append((case, read(value, row[0])))
     if not found:
         raise Unreadable("these cases have no rows", cases)
@@ -173,8 +173,9 @@ def conjunction(tokens: Sequence[TexToken], read: Side, at: TexToken) -> Term:
 def refuse_constants(condition: Term, at: TexToken = END) -> Term:
     """A hypothesis such as `e > 0` shows that its writer takes `e` for a variable."""
     for part in t.conjuncts(condition):
-        for name in {str(side) for side in part.args if not part.free} & {"e", "pi"}:
-            raise Unreadable(f"{name} is read as a constant; give the variable another name", at)
+        for name in ("e", "pi"):
+            if CONSTANTS[name] in part.args and not part.free:
+                raise Unreadable(f"{name} is read as a constant; give the variable another name", at)
     return condition
 
 

@@ -22,8 +22,8 @@ def _statement(line: PaperLine, reals: set[str]) -> Iterator[str]:
         return
     if line.kind == "claim" and not line.unknowns:
         local = sorted(f"integer {x}" for x in line.variables if x.op == "int" and x.name in reals)
-        parameters = f"({', '.join(local)})" * bool(local)
-        condition = f"  if {t.all_of(*line.hypotheses)}" * bool(line.hypotheses)
+        parameters = f"({', '.join(local)})" if local else ""
+        condition = f"  if {t.all_of(*line.hypotheses)}" if line.hypotheses else ""
         yield f"claim {line.name}{parameters}: {line.formula}{condition}"
     else:
         yield f"informal {line.name}: this line was not checked"

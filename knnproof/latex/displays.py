@@ -184,7 +184,8 @@ class _Assembler:
         if len(cell.tokens) == 1 and self._takes_words(cell.tokens[0], is_new_row):
             return
         if self.mode == "reason":
-            self.chains[-1].remarks += [written(cell.tokens)] * (cell.has_relation or len(cell.tokens) > 1)
+            if cell.has_relation or len(cell.tokens) > 1:
+                self.chains[-1].remarks.append(written(cell.tokens))
         elif self.mode == "condition" and (self.chains or self.fresh):
             self._condition(cell)
         else:
@@ -192,11 +193,19 @@ class _Assembler:
             self._claim(cell, is_new_row)
         self.fresh = False
 
+    def _note_reason(self, words: str) -> None:
+        if _MAY_RESTRICT.search(words):
+            self.chains[-1].remarks.append(words)
+
     def _takes_words(self, token: TexToken, is_new_row: bool) -> bool:
-        words = token.words if token.text == WORDS else written([token]) if token.text == "(" else ""
+        words = ""
+        if token.text == WORDS:
+            words = token.words
+        elif token.text == "(":
+            words = written([token])
         found = _CONDITION.fullmatch(words)
         if self.mode == "reason" and words:
-            self.chains[-1].remarks += [words] * bool(_MAY_RESTRICT.search(words))
+            self._note_reason(words)
         elif found or token.text == "\\forall":
             self.mode, self.fresh, self.whole = "condition", True, bool(found and found["whole"])
         elif words == "and":
@@ -208,7 +217,7 @@ class _Assembler:
             self.chains, self.mode = [], "claim"
         elif self.chains and _REASON.match(words) and _is_words([token.spelled(v.GAP), token], 1):
             self.mode = "reason"
-            self.chains[-1].remarks += [words] * bool(_MAY_RESTRICT.search(words))
+            self._note_reason(words)
         else:
             return token.text in ("\\blacksquare", "\\square")
         return True

@@ -322,7 +322,7 @@ class SideParser:
 
     def _unknown_word(self, word: str, at: TexToken) -> Unreadable:
         known = [*self.notation.functions, *(command[1:] for command in v.FUNCTIONS)]
-        close = suggestion(word, known) * self.plain_factor_follows()
+        close = suggestion(word, known) if self.plain_factor_follows() else ""
         advice = close or "; define it, or declare a number by a hypothesis in plain text"
         return Unreadable(f"cannot read the words '{word}' as a number or a function{advice}", at)
 

@@ -91,5 +91,6 @@ def _bracketed_operand(parser: SideReader, command: TexToken) -> Term:
 
 
 def _operand_may_go_on(parser: SideReader) -> bool:
-    following = parser.peek(parser.peek().text == "/").text
-    return following not in _OPERATOR_NAMES and (parser.peek().text == "/" or parser.plain_factor_follows())
+    if parser.peek().text == "/":
+        return parser.peek(1).text not in _OPERATOR_NAMES
+    return parser.peek().text not in _OPERATOR_NAMES and parser.plain_factor_follows()

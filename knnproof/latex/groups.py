@@ -17,6 +17,8 @@ from knnproof.latex.tex_tokens import (
     Unreadable,
     environment,
     joined,
+    level_change,
+    with_space,
     written,
 )
 
@@ -75,12 +77,12 @@ def _repeats(sign: TexToken, before: Sequence[TexToken]) -> bool:
 def _respelled(token: TexToken) -> TexToken:
     if token.text in v.SPELLINGS:
         is_star = token.text in ("\\ast", "\\star", "⋆")
-        return token._replace(text=v.SPELLINGS[token.text], words="*" * is_star)
+        return token._replace(text=v.SPELLINGS[token.text], words="*" if is_star else "")
     if token.text.isascii():
         return token
     plain = unicodedata.normalize("NFKC", token.text)
     if (command := f"\\{plain_name(token.text)}") in v.GREEK:
-        return token._replace(text=command, words=token.text * (plain != token.text))
+        return token._replace(text=command, words=token.text if plain != token.text else "")
     is_italic = len(token.text) == 1 and unicodedata.name(token.text, "").startswith("MATHEMATICAL ITALIC")
     return token.spelled(plain) if is_italic else token
 
@@ -92,7 +94,8 @@ def _meaning(token: TexToken, stream: Stream, depth: int) -> list[TexToken]:
         width = v.THIN_SPACES[text]
         while stream.peek().text in v.THIN_SPACES:
             width += v.THIN_SPACES[stream.take().text]
-        return [token.spelled(v.GAP)] * (width >= v.WIDE and stream.peek().text not in ("d", "\\mathrm"))
+        is_gap = width >= v.WIDE and stream.peek().text not in ("d", "\\mathrm")
+        return [token.spelled(v.GAP)] if is_gap else []
     if text == "!" and token.space and stream.peek().text == "=" and not stream.peek().space:
         raise Unreadable("LaTeX prints != as a factorial and an equals sign; write \\ne", token)
     if text in v.INVISIBLE:
@@ -102,7 +105,9 @@ def _meaning(token: TexToken, stream: Stream, depth: int) -> list[TexToken]:
         stream.option()
         if text != "\\displaybreak":
             stream.argument()
-        return [token.spelled(v.GAP)] * (text == "\\hspace") + [token.spelled(v.ROW)] * text.endswith("text")
+        if text == "\\hspace":
+            return [token.spelled(v.GAP)]
+        return [token.spelled(v.ROW)] if text.endswith("text") else []
     if text in v.SIZES:
         return _sized(token, stream)
     if text == v.ROW:
@@ -145,12 +150,16 @@ def _meaning(token: TexToken, stream: Stream, depth: int) -> list[TexToken]:
 def _sized(size: TexToken, stream: Stream) -> list[TexToken]:
     """A bar that is said to be a left or a right one is no longer ambiguous."""
     bracket = _respelled(stream.take())._replace(start=size.start, space=size.space)
-    side = "l" if size.text.endswith(("left", "l")) else "r" if size.text.endswith(("right", "r")) else ""
+    side = ""
+    if size.text.endswith(("left", "l")):
+        side = "l"
+    elif size.text.endswith(("right", "r")):
+        side = "r"
     if side and bracket.text in ("|", "\\|"):
         return [bracket.spelled(f"\\{side}{'vert' if bracket.text == '|' else 'Vert'}")]
     if bracket.text in ("<", ">"):
         return [bracket.spelled("\\langle" if bracket.text == "<" else "\\rangle")]
-    return [bracket] * (bracket.text not in (".", ""))
+    return [] if bracket.text in (".", "") else [bracket]
 
 
 def _environment(edge: TexToken, stream: Stream) -> list[TexToken]:
@@ -183,7 +192,7 @@ def _upright(command: TexToken, content: list[TexToken], stop: int, depth: int) 
 
 
 def _sentence(tokens: Sequence[TexToken]) -> str:
-    spaced = (" " if t.text in v.THIN_SPACES else " " * bool(t.space) + t.text for t in tokens)
+    spaced = (" " if t.text in v.THIN_SPACES else with_space(t) for t in tokens)
     return " ".join("".join(spaced).split())
 
 
@@ -192,7 +201,7 @@ def prose(tokens: Iterable[TexToken], at: TexToken, depth: int = 0) -> Iterator[
     stretches: list[list[TexToken]] = [[]]
     level = 0
     for token in tokens:
-        level += (token.text == "{") - (token.text == "}")
+        level += level_change(token)
         if level <= 0 and token.text in ("$", "\\(", "\\)"):
             stretches.append([])
         else:
@@ -220,7 +229,8 @@ def _labelled(command: TexToken, label: list[TexToken], sign: list[TexToken]) ->
     """A relation under a label such as `(a)`. A label such as `d` or `a.s.` changes what it says."""
     words = "".join(token.words or token.text for token in label if token.text not in "{}")
     if len(sign) == 1 and sign[0].text in v.RELATIONS:
-        plain = command._replace(text=sign[0].text, stop=sign[0].stop + 1, words=words * ("eqref" in words))
+        citation = words if "eqref" in words else ""
+        plain = command._replace(text=sign[0].text, stop=sign[0].stop + 1, words=citation)
         if plain.text == "=" and words.lower().rstrip(".") in ("def", "\\delta", "\\triangle"):
             return plain.spelled(v.DEFINES)
         is_tag = re.fullmatch(r"\((\w{1,4}|[\d.,()]+|\*+|\\dagger|\(?(eq)?ref .*)\)|\d+|\?", words)
@@ -265,7 +275,7 @@ def _unbraced(group: TexToken, before: str) -> list[TexToken]:
         return [group]
     if len(group.inner) == 1 and group.inner[0].text in _SIGNS:
         return [group.inner[0]._replace(space=group.space)]
-    return [group] * bool(group.inner)
+    return [group] if group.inner else []
 
 
 def _unbroken(tokens: list[TexToken]) -> tuple[TexToken, ...]:

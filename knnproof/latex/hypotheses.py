@@ -33,7 +33,7 @@ class Definition:
 
     def __str__(self) -> str:
         variables, body = t.opened(self.value)
-        arguments = f"({', '.join(map(str, variables))})" * bool(variables)
+        arguments = f"({', '.join(map(str, variables))})" if variables else ""
         return f"{self.name}{arguments} = {body}"
 
 
@@ -98,7 +98,8 @@ class Hypotheses:
         else:
             found = set(inline.read_names(text, start, self.macros, self.notation))
         self.notation.declared |= found
-        self.integers |= found if integer else set()
+        if integer:
+            self.integers |= found
 
     def let(self, text: str, start: Place) -> Definition:
         """`a = ...` or `f(x) = ...`, as plain text or between `$` signs."""

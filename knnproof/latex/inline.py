@@ -39,7 +39,9 @@ def tokens_of(text: str, macros: Macros | None = None) -> list[TexToken]:
     doubled = [a.text == b.text == "$" and a.stop == b.start for a, b in pairwise(tokens)]
     if doubled[:1] == doubled[-1:] == [True]:
         tokens = tokens[1:-1]
-    found = prose_grouped(macros.expanded(tokens) if macros else tokens) if tokens else []
+    found: list[TexToken] = []
+    if tokens:
+        found = prose_grouped(macros.expanded(tokens) if macros else tokens)
     if not chains(found):
         raise Unreadable("there is no formula between the $ signs")
     return found

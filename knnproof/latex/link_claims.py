@@ -45,7 +45,9 @@ def _counts(formula: Term) -> Iterator[Term]:
     """That a name is a whole number in range, where it ends a sum or stands in a binomial or factorial."""
     for part in t.subterms(formula):
         is_sum = part.op == "sum"
-        for count in part.args[3:] if is_sum else part.args * (part.op in ("binomial", "factorial")):
+        if not is_sum and part.op not in ("binomial", "factorial"):
+            continue
+        for count in part.args[3:] if is_sum else part.args:
             if count.op == "var" and count in formula.free:
                 low = part.args[2] if is_sum and part.args[2].free <= formula.free else t.ZERO
                 yield t.all_of(t.call("integer", count), t.rel(count, ">=", low))

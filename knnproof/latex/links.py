@@ -43,9 +43,14 @@ def links(chain: DisplayChain, others: Sequence[DisplayChain]) -> Iterator[TexLi
         last = chain.rows[-1] + 1 if below is None else max(below - 1, row or 0)
         own = [tokens for at, tokens in chain.conditions if shared or at < 0 or (row or 0) <= at <= last]
         unused = remarks if own else nearby + remarks
-        doubt = f"'{unused[0]}' stands beside it and may restrict it" if unused else ""
-        doubt = doubt or "it cites an equation, which is not taken as a hypothesis" * ("eqref" in sign.words)
-        doubt = "it may be a condition and no claim" if chain.loose else doubt
+        if chain.loose:
+            doubt = "it may be a condition and no claim"
+        elif unused:
+            doubt = f"'{unused[0]}' stands beside it and may restrict it"
+        elif "eqref" in sign.words:
+            doubt = "it cites an equation, which is not taken as a hypothesis"
+        else:
+            doubt = ""
         yield TexLink(left, sign, right, own, doubt, derived=chain.rows[0] != chain.rows[-1])
 
 

@@ -74,7 +74,7 @@ class Usage:
 
     def spelling(self, name: Name) -> str:
         """A plain name that no other symbol has, although `\\epsilon` and `\\varepsilon` ask for the same."""
-        text = name.plain + "_" * (name.plain in _TAKEN)
+        text = f"{name.plain}_" if name.plain in _TAKEN else name.plain
         while self.spellings.setdefault(text, name) != name:
             text = text.rstrip("'") + "_alt" + "'" * name.primes
         return text
@@ -146,7 +146,8 @@ def _subscript(tokens: Iterable[TexToken]) -> Iterator[tuple[str, bool]]:
         elif token.text in _IN_SUBSCRIPTS:
             yield _IN_SUBSCRIPTS[token.text], False
         elif token.text in ("{", "("):
-            yield from [("of", False)] * (token.text == "(")
+            if token.text == "(":
+                yield "of", False
             yield from _subscript(token.inner)
         elif token.text in ("_", "^"):
             yield "sub" if token.text == "_" else "sup", False
@@ -183,7 +184,7 @@ def _stem(tokens: Sequence[TexToken], position: int) -> tuple[Name, int] | None:
     token = at(tokens, position)
     if is_letter(token):
         is_variant = token.text in v.GREEK and not token.words.isascii()
-        return Name(token.text + f" {token.words}" * is_variant), position + 1
+        return Name(f"{token.text} {token.words}" if is_variant else token.text), position + 1
     if token.upright and token.words.isascii() and token.words.isalpha():
         return Name(f"{token.words} {UPRIGHT}"), position + 1
     if token.text == "{":

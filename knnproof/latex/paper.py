@@ -52,7 +52,8 @@ def _named(lines: list[PaperLine]) -> Iterator[PaperLine]:
     counts = Counter[int | None]()
     for line in lines:
         counts[number := line.place.line] += 1
-        yield replace(line, name=f"line_{number}" + f"_{counts[number]}" * (counts[number] > 1))
+        suffix = f"_{counts[number]}" if counts[number] > 1 else ""
+        yield replace(line, name=f"line_{number}{suffix}")
 
 
 class _PaperReader:
@@ -147,7 +148,7 @@ class _PaperReader:
         notation, lines = self.known.notation.within(tokens), list[PaperLine]()
         self.known.notation.applied |= notation.applied
         for index, chain in enumerate(found):
-            others = [*found[index + 1 : index + 4], *found[-1:]] * (chain is not found[-1])
+            others = [] if chain is found[-1] else [*found[index + 1 : index + 4], found[-1]]
             lines += self._chain(chain, others, notation, setting, is_alone=len(found) == 1)
         return lines
 

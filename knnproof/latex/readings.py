@@ -45,7 +45,10 @@ def within_limits(term: Term, at: TexToken) -> Term:
 
 def product_of(factors: Sequence[Term]) -> Term:
     first, *rest = factors
-    return Term("mul", (*(first.args if first.op == "mul" else [first]), *rest)) if rest else first
+    if not rest:
+        return first
+    leading = first.args if first.op == "mul" else (first,)
+    return Term("mul", (*leading, *rest))
 
 
 def quotient_of(above: Term, below: Term) -> Term:

@@ -125,7 +125,8 @@ def _bound_beside(tokens: Sequence[TexToken]) -> set[Name]:
     """The names that follow a quantifier, or a comma and a gap, in a row of a display."""
 
     def without_words(text: re.Match[str]) -> str:
-        return r"\forall " * bool(_BINDING.search(f"{text[1]} ")) + " ".join(text[1].split("$")[1::2])
+        quantifier = r"\forall " if _BINDING.search(f"{text[1]} ") else ""
+        return quantifier + " ".join(text[1].split("$")[1::2])
 
     beside = _BESIDE.findall(_WORDS.sub(without_words, written(tokens)))
     return {name for name, _ in names.names_in(tokenize(re.sub("[{}]", " ", " ".join(beside))))}
@@ -136,7 +137,7 @@ def _condition_cue(lead: Sentence, block: _Block) -> str:
     words = lead.words if lead.gaps[-1].endswith("and ") else lead.gaps[-1]
     if cue := _CONDITION_FOLLOWS.search(words[-200:]):
         return f"after '{cue[1]}'"
-    return f"inside {block.name}" * bool(_ASSUMPTION.match(block.name))
+    return f"inside {block.name}" if _ASSUMPTION.match(block.name) else ""
 
 
 def _qualifier(lead: Sentence, trail: Sentence) -> str:
@@ -196,7 +197,10 @@ class Remarks:
         after = self._remarks_in(trail)
         self._rebind(self._bound_in(trail) | _bound_beside(display.tokens))
         inherited = [] if _GENERAL_FACT.search(lead.gaps[-1][-80:]) else block.hypotheses
-        hypotheses = [*after * trail.trails, *[*before, *self._scene] * lead.leads_in, *inherited]
+        hypotheses = list(after) if trail.trails else []
+        if lead.leads_in:
+            hypotheses += [*before, *self._scene]
+        hypotheses += inherited
         remarks = [*after, *self._asides(display.tokens), *self._remarks[: -MAX_REMARKS - 1 : -1]]
         self._unfinished = Sentence() if is_last else Sentence(gaps=[lead.words[-200:] + _RUNS_ON])
         self._scene, self._statement, block.opening = [], None, False
@@ -205,7 +209,7 @@ class Remarks:
                 hypotheses[:MAX_REMARKS], remarks, f"{cue} it may be a condition and no claim", True
             )
         words = _qualifier(lead, trail) or block.qualifier
-        doubt = f"the prose may restrict it where it says '{words}'" * bool(words)
+        doubt = f"the prose may restrict it where it says '{words}'" if words else ""
         return Setting(hypotheses[:MAX_REMARKS], remarks, doubt)
 
     def _finish(self, sentence: Sentence) -> None:
@@ -323,4 +327,4 @@ def _rest_of_sentence(tokens: Sequence[TexToken]) -> Sentence:
     stop = next(opens, len(tokens))
     first, *others = sentences(tokens[:stop])
     is_cut = not others and (stop < len(tokens) or len(tokens) == MAX_FOLLOWING)
-    return first.then(Sentence(gaps=[_RUNS_ON * is_cut]))
+    return first.then(Sentence(gaps=[_RUNS_ON if is_cut else ""]))

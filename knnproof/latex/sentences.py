@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from knnproof.latex.tex_tokens import PARAGRAPH, Stream, TexToken, Unreadable
+from knnproof.latex.tex_tokens import PARAGRAPH, Stream, TexToken, Unreadable, level_change, with_space
 
 _HEADINGS = ("\\section", "\\subsection", "\\subsubsection", "\\paragraph")
 _BREAKS = ("\\begin", "\\end", "\\item", "\\par", *_HEADINGS)
@@ -86,7 +86,7 @@ def _formula(stream: Stream, closing: str) -> list[TexToken]:
     found, level = list[TexToken](), 0
     while stream and stream.peek().space != PARAGRAPH and (level > 0 or not stream.accept(closing)):
         found.append(stream.take())
-        level += (found[-1].text == "{") - (found[-1].text == "}")
+        level += level_change(found[-1])
     return found
 
 
@@ -109,7 +109,7 @@ def sentences(tokens: Iterable[TexToken]) -> Iterator[Sentence]:
         is_formula = token.text in ("$", "\\(") and not is_break
         is_edge = token.text.partition("{")[0] in _BREAKS
         if token.text and not (is_break or is_stop or is_edge or is_formula):
-            letters.append(" " * bool(token.space) + token.text)
+            letters.append(with_space(token))
             continue
         sentence.gaps.append(_spaced(letters))
         sentence.labels += _LABEL.findall("".join(letters))
@@ -117,7 +117,7 @@ def sentences(tokens: Iterable[TexToken]) -> Iterator[Sentence]:
         if is_formula:
             sentence.formulas.append(_formula(stream, "$" if token.text == "$" else "\\)"))
             continue
-        sentence.edge = token.text * (is_edge and not is_break)
+        sentence.edge = token.text if is_edge and not is_break else ""
         yield sentence
         if not token.text:
             return

@@ -22,6 +22,7 @@ from knnproof.latex.tex_tokens import (
     Unreadable,
     environment,
     joined,
+    level_change,
     tokenize,
 )
 
@@ -168,7 +169,8 @@ class TexSource:
     def _display(self, opening: TexToken, stream: Stream) -> Iterator[Display | TexToken]:
         """The comments in a display come before it, so that they apply to it."""
         closing = _CLOSINGS.get(opening.text, opening.text.replace("\\begin", "\\end", 1))
-        tokens, level, braces = [opening] * (opening.text not in _CLOSINGS), 0, 0
+        tokens = [] if opening.text in _CLOSINGS else [opening]
+        level = braces = 0
         while True:
             token = self._next(stream)
             if token is END:
@@ -177,8 +179,8 @@ class TexSource:
                 break
             if token.text == closing and not level:
                 break
-            level += (token.text == opening.text) - (token.text == closing)
-            braces += (token.text == "{") - (token.text == "}")
+            level += level_change(token, opening.text, closing)
+            braces += level_change(token)
             if token.text == COMMENT:
                 yield token
             else:
@@ -215,7 +217,9 @@ class TexSource:
             self._visited[place] = False
             parts = list(self.parts(read_text(file, MAX_BYTES), file))
             self._visited[place] = any(isinstance(part, Display) for part in parts)
-        return f"the displays of {name} are not read here; check that file too" * self._visited[place]
+        return (
+            f"the displays of {name} are not read here; check that file too" if self._visited[place] else ""
+        )
 
 
 def _touching_dollar(stream: Stream) -> bool:
@@ -238,5 +242,8 @@ def _branch(opening: TexToken, stream: Stream) -> list[TexToken]:
         is_declared = stream.last.text == "\\newif"
         found.append(token := stream.take())
         opens = token.text.startswith("\\if") and token.text != "\\iff" and stream.peek().text != "{"
-        level += (opens and not is_declared) - (token.text == "\\fi")
+        if opens and not is_declared:
+            level += 1
+        elif token.text == "\\fi":
+            level -= 1
     return found

@@ -67,10 +67,23 @@ def tokenize(text: str) -> list[TexToken]:
         elif found["comment"] is not None:
             tokens.append(TexToken(COMMENT, line, start - margin, start, stop, space, words=found["comment"]))
         is_paragraph = bool(found["blank"]) and word.count("\n") > 1
-        space = TOUCHING if found["token"] else max(space, PARAGRAPH if is_paragraph else BLANK)
+        gap = PARAGRAPH if is_paragraph else BLANK
+        space = TOUCHING if found["token"] else max(space, gap)
         if "\n" in word:
             line, margin = line + word.count("\n"), start + word.rindex("\n")
     return tokens
+
+
+def level_change(token: TexToken, opening: str = "{", closing: str = "}") -> int:
+    """What the token adds to the depth of these brackets."""
+    if token.text == opening:
+        return 1
+    return -1 if token.text == closing else 0
+
+
+def with_space(token: TexToken) -> str:
+    """Its text, after a blank if any space came before it."""
+    return f" {token.text}" if token.space else token.text
 
 
 def written(tokens: Iterable[TexToken]) -> str:
@@ -79,8 +92,9 @@ def written(tokens: Iterable[TexToken]) -> str:
     for token in tokens:
         text = f"\\text{{{token.words}}}" if token.text == WORDS else token.text
         after_command = bool(parts) and parts[-1][0] == "\\" and parts[-1][1:].isalpha()
-        parts += [" "] * bool(parts and (token.space or after_command and text[0].isalpha()))
-        gap = " " * bool(token.inner and text[1:].isalpha())
+        if parts and (token.space or (after_command and text[0].isalpha())):
+            parts.append(" ")
+        gap = " " if token.inner and text[1:].isalpha() else ""
         parts.append(text + gap + written(token.inner) + token.closing)
     return "".join(parts)
 
@@ -120,7 +134,7 @@ class Stream:
             if not self._waiting:
                 raise Unreadable(f"this {opening.text} is never closed", opening)
             found.append(self.take())
-            level += (found[-1].text == "{") - (found[-1].text == "}")
+            level += level_change(found[-1])
         return found
 
     def argument(self) -> list[TexToken]:

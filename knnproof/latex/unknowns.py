@@ -33,8 +33,11 @@ def _head(tokens: Sequence[TexToken], start: int) -> tuple[str, int]:
         return _OPERATORS.get(written(following.inner or [following]), ""), start + 2
     if token.text == "\\|":
         stop = next((n for n in range(start + 1, len(tokens)) if tokens[n].text == "\\|"), start)
-        return "norm" * (stop > start + 1 and tokens[stop - 1].text not in v.OPERATORS), stop + 1
-    return _GROUPS.get(token.text, "") * (token.closing == v.BRACKETS.get(token.text)), start + 1
+        is_norm = stop > start + 1 and tokens[stop - 1].text not in v.OPERATORS
+        return "norm" if is_norm else "", stop + 1
+    if token.closing == v.BRACKETS.get(token.text):
+        return _GROUPS.get(token.text, ""), start + 1
+    return "", start + 1
 
 
 def _letters(tokens: Sequence[TexToken]) -> set[str]:

@@ -69,9 +69,12 @@ class DensityLaw:
             knots = [np.linspace(low, high, 4097), low + near, high - near]
         else:
             far = np.concatenate([np.linspace(0, 64, 4097), steps])
-            knots = (
-                [low + far] if math.isfinite(low) else [high - far] if math.isfinite(high) else [far, -far]
-            )
+            if math.isfinite(low):
+                knots = [low + far]
+            elif math.isfinite(high):
+                knots = [high - far]
+            else:
+                knots = [far, -far]
         self._knots = np.unique(np.concatenate(knots))
         for _ in range(30):  # Halve the cells that hold a jump, a kink or a peak.
             left, right = self._knots[:-1], self._knots[1:]

@@ -76,9 +76,8 @@ def mimic(
     box = _window(axes, window)
 
     def student(lines: int) -> Mimic:
-        check_size(
-            [len(axis) + lines * (low < high) for axis, low, high in zip(axes, *box.tolist(), strict=True)]
-        )
+        added = [lines if low < high else 0 for low, high in zip(*box.tolist(), strict=True)]
+        check_size([len(axis) + extra for axis, extra in zip(axes, added, strict=True)])
         if lines > MAX_LINES:
             raise InputError(f"the limit is {MAX_LINES:,} lines on an axis")
         return Mimic(lesson, Grid(place_lines(axes, box, lines, placement, lesson.rule(), seed)), box, seed)

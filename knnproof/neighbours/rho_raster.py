@@ -55,7 +55,12 @@ def _cut(axis: Floats, side: int) -> Floats:
 class _Painter:
     def __init__(self, gauge: Gauge, sites: Floats, codes: Codes, xs: Floats, ys: Floats) -> None:
         nodes_per_site = len(xs) * len(ys) / len(sites)
-        side = 16 if nodes_per_site > 2000 else 8 if nodes_per_site > 100 else 4
+        if nodes_per_site > 2000:
+            side = 16
+        elif nodes_per_site > 100:
+            side = 8
+        else:
+            side = 4
         self.gauge, self.codes, self.shape = gauge, codes, (len(xs), len(ys))
         self.site_x, self.site_y = np.ascontiguousarray(sites.T)
         self.xs, self.ys = _cut(xs, min(side, len(xs))), _cut(ys, min(side, len(ys)))

@@ -113,7 +113,9 @@ def _mathml(box: Box) -> str:
     if kind == "row":
         return f"<mrow>{''.join(parts)}</mrow>"
     if kind == "fence":
-        size = ' lspace="0" rspace="0"' * (box.text == "||") + ' stretchy="false"' * (not box.is_tall)
+        size = ' lspace="0" rspace="0"' if box.text == "||" else ""
+        if not box.is_tall:
+            size += ' stretchy="false"'
         return f"<mrow><mo{size}>{text[0]}</mo>{parts[0]}<mo{size}>{text[1]}</mo></mrow>"
     if parts:
         return _MATHML["subsup" if box.parts[0].text == "∫" else kind] % parts
@@ -146,6 +148,10 @@ def mathml(box: Box) -> str:
         if last and (item.kind in ("infix", "phrase") or (last[-1] is SPACE and len(last) > 8)):
             stretches.append([])
         stretches[-1].append(item)
+    return "<wbr>".join(_math_element(stretch) for stretch in stretches if stretch)
+
+
+def _math_element(stretch: list[Box]) -> str:
     # A sign that stood alone in its element would lose the space around it.
-    written = ("<mrow></mrow>" * (s[0].kind == "infix") + "".join(map(_mathml, s)) for s in stretches if s)
-    return "<wbr>".join(f'<math displaystyle="true">{inner}</math>' for inner in written)
+    before = "<mrow></mrow>" if stretch[0].kind == "infix" else ""
+    return f'<math displaystyle="true">{before}{"".join(map(_mathml, stretch))}</math>'

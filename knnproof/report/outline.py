@@ -150,9 +150,9 @@ class _Layout:
         wording = self.notation.wording(entry)
         self.typeset = Typesetter([*self.document.standing, *t.conjuncts(entry.condition)])
         self.shown += wording.terms()
-        return wording, [Box("phrase", "if"), self.typeset(wording.condition)] * (
-            entry.condition is not t.TRUE
-        )
+        if entry.condition is t.TRUE:
+            return wording, []
+        return wording, [Box("phrase", "if"), self.typeset(wording.condition)]
 
     def _condition(self, entry: Entry) -> Equation:
         wording, condition = self._wording(entry)
@@ -160,7 +160,8 @@ class _Layout:
 
     def _link(self, link: Link) -> Box:
         constant = [Box("phrase", "with constant"), self.typeset(link.constant)] if link.constant else []
-        return row(*[sign(link.relation)] * bool(link.relation), self.typeset(link.right), *constant)
+        relation = [sign(link.relation)] if link.relation else []
+        return row(*relation, self.typeset(link.right), *constant)
 
     def _chain(self, claim: Claim, entry: Entry) -> Chain:
         if entry.body is t.TRUE:
@@ -170,7 +171,8 @@ class _Layout:
             return bare_chain(claim)
         rows: list[Row] = []
         start = self.typeset(wording.start) if wording.start else None
-        ends = [start] if start else []
+        first = [start] if start else []
+        ends = first
         for step, link in zip(claim.steps, wording.links, strict=True):
             found = Row(step, self._link(link))
             if step.printed:
@@ -178,7 +180,7 @@ class _Layout:
             else:
                 rows.append(found)
                 overall = link if link.constant or not link.relation else Link(entry.body.op, link.right)
-                ends = [*ends[: bool(start)], self._link(overall)]
+                ends = [*first, self._link(overall)]
         return Chain(
             claim, row(*ends, *condition), row(*condition) if condition else None, start, tuple(rows)
         )

@@ -72,7 +72,9 @@ def table(header: list[str], rows: list[list[str]]) -> str:
 def _inline(node: SyntaxTreeNode) -> str:
     if node.type == "text":
         text = node.content
-        return " " * text.startswith(" ") + escaped(text) + " " * (text.endswith(" ") and not text.isspace())
+        before = " " if text.startswith(" ") else ""
+        after = " " if text.endswith(" ") and not text.isspace() else ""
+        return before + escaped(text) + after
     if node.type == "code_inline":
         return code_span(node.content)
     if node.type in ("softbreak", "hardbreak"):

@@ -13,7 +13,7 @@ from markupsafe import Markup
 from knnproof.checking.results import Report, Result, Step
 from knnproof.errors import printable
 from knnproof.report import boxes, pictures, prose, summary, wording
-from knnproof.report.outline import Outline, outline
+from knnproof.report.outline import Code, Equation, Outline, Prose, outline
 
 #: The packages on which a verdict or a number can depend.
 PACKAGES = ("knnproof", "z3-solver", "python-flint", "sympy", "mpmath")
@@ -66,7 +66,6 @@ def page(report: Report, command: str = "") -> str:
     environment.filters |= {
         "math": lambda box: Markup(boxes.mathml(box)),
         "prose": lambda text, title: Markup(prose.as_html(text, title, lower_by=1)),
-        "kind": lambda part: type(part).__name__,
         "anchor": lambda each: f"r{numbers[id(each)]}",
         "pictures": lambda step: drawn.get(id(step), []),
         "counterexample": wording.counterexample,
@@ -74,6 +73,11 @@ def page(report: Report, command: str = "") -> str:
         "slack": summary.slack,
         "losses": summary.losses,
         "log": log,
+    }
+    environment.tests |= {
+        "prose": lambda part: isinstance(part, Prose),
+        "code": lambda part: isinstance(part, Code),
+        "equation": lambda part: isinstance(part, Equation),
     }
     text = environment.get_template("report.html").render(
         outlines=outlines,

@@ -31,22 +31,40 @@ def status(word: str) -> str:
 
 
 def formulas(items: Iterable[Equation]) -> str:
-    return "\n".join(f"- {f'{code_span(f.label)}: ' * bool(f.label)}{math(f.formula)}" for f in items)
+    lines = []
+    for item in items:
+        label = f"{code_span(item.label)}: " if item.label else ""
+        lines.append(f"- {label}{math(item.formula)}")
+    return "\n".join(lines)
 
 
 @exclusively()  # Typesetting builds terms.
 def of_verdict(verdict: Verdict) -> str:
     typeset = Typesetter()
-    given = f" given {math(typeset(verdict.given))}" * (verdict.given is not t.TRUE)
-    backing = wording.outcome(verdict).split("\n")[1 + bool(given) :]
+    given = f" given {math(typeset(verdict.given))}" if verdict.given is not t.TRUE else ""
     return paragraphs(
-        f"{status(verdict.status)}: {math(typeset(verdict.claim))}{given}", *map(escaped, backing)
+        f"{status(verdict.status)}: {math(typeset(verdict.claim))}{given}", *map(escaped, _backing(verdict))
     )
+
+
+def _backing(verdict: Verdict) -> list[str]:
+    lines = []
+    free = verdict.claim.free | verdict.given.free
+    if whole := sorted(str(variable) for variable in free if variable.op == "int"):
+        lines.append(f"for integer {', '.join(whole)}")
+    if verdict.witness is not None:
+        fault = "it fails" if verdict.status == "refuted" else "a side has no value"
+        lines.append(f"{fault} {wording.witness(verdict)}")
+    return [*lines, *verdict.reason.split("\n")]
+
+
+def _line_name(step: Step) -> str:
+    return f"printed line {step.line}" if step.printed else f"line {step.line}"
 
 
 def _remarks(step: Step, note: str) -> str:
     said = " ".join(escaped(text) for text in (wording.counterexample(step), step.reason, note) if text)
-    return f"**Line {step.line}.** {said}" * bool(said)
+    return f"**Line {step.line}.** {said}" if said else ""
 
 
 def _as_written(step: Step) -> str:
@@ -54,12 +72,16 @@ def _as_written(step: Step) -> str:
     if step.reading is None:
         return ""
     given = ", ".join(step.reading.hypotheses)
-    return paragraphs(code_block(step.text), f"Read with {escaped(given)}:" * bool(given))
+    return paragraphs(code_block(step.text), f"Read with {escaped(given)}:" if given else "")
 
 
 def _cells(row: Row) -> list[str]:
     step = row.step
-    line = f"{step.line}{', as printed' * step.printed}{', repaired' * bool(row.printed)}"
+    line = str(step.line)
+    if step.printed:
+        line += ", as printed"
+    if row.printed:
+        line += ", repaired"
     return [
         line,
         status(step.status),
@@ -73,19 +95,18 @@ def _display(chain: Chain) -> str:
     """The chain, with each line's number at its left."""
     lines = [f"&& &{latex(chain.start)}"] if chain.start else []
     for row in chain.all_rows:
-        label = f"{'printed, ' * row.step.printed}{row.step.line}"
+        label = f"printed, {row.step.line}" if row.step.printed else str(row.step.line)
         lines.append(rf"&\scriptstyle\text{{{label}}}& &\quad {latex(row.formula)}")
     return "$\\displaystyle\\begin{aligned}" + r" \\ ".join(lines) + "\\end{aligned}$"
 
 
 def _sympy(steps: Iterable[Step]) -> str:
-    lines = [
-        f"{step.line}: {step.evidence.sympy}"
-        + "  # SymPy confirms this by itself" * (step.evidence.symbolic == "agrees")
-        for step in steps
-        if step.evidence.sympy
-    ]
-    return code_block("\n".join([SYMPY_HEADING, *lines]), "python") * bool(lines)
+    lines = []
+    for step in steps:
+        if step.evidence.sympy:
+            comment = "  # SymPy confirms this by itself" if step.evidence.symbolic == "agrees" else ""
+            lines.append(f"{step.line}: {step.evidence.sympy}{comment}")
+    return code_block("\n".join([SYMPY_HEADING, *lines]), "python") if lines else ""
 
 
 def of_chain(chain: Chain) -> str:
@@ -99,7 +120,7 @@ def of_chain(chain: Chain) -> str:
         *(_as_written(row.step) for row in rows),
         _display(chain),
         table(["Line", "Verdict", "By", "Slack", "Measured at"], list(map(_cells, rows))),
-        *(_remarks(row.step, row.step.note * row.step.printed) for row in rows),
+        *(_remarks(row.step, row.step.note if row.step.printed else "") for row in rows),
         escaped(claim.note),
         _sympy(row.step for row in rows),
     )
@@ -107,11 +128,12 @@ def of_chain(chain: Chain) -> str:
 
 def of_step(step: Step) -> str:
     slack = summary.slack(step)
+    where = f" at {escaped(step.evidence.where)}" if step.evidence.where else ""
     return paragraphs(
-        f"{code_span(step.claim)}, {'printed ' * step.printed}line {step.line}: {status(step.status)}",
+        f"{code_span(step.claim)}, {_line_name(step)}: {status(step.status)}",
         _as_written(step),
         math(bare_formula(step)),
-        f"Slack {slack}{f' at {escaped(step.evidence.where)}' * bool(step.evidence.where)}." * bool(slack),
+        f"Slack {slack}{where}." if slack else "",
         _remarks(step, step.note),
         _sympy([step]),
     )
@@ -119,7 +141,7 @@ def of_step(step: Step) -> str:
 
 def _faults(result: Result) -> str:
     return "\n".join(
-        f"- {escaped(result.id)}, {'printed ' * step.printed}line {step.line} of {code_span(step.claim)}: "
+        f"- {escaped(result.id)}, {_line_name(step)} of {code_span(step.claim)}: "
         f"{status(step.status)}. {escaped(wording.counterexample(step) or step.reason)}".rstrip()
         for step in result.steps
         if step.status not in ("proved", "cited")
@@ -142,7 +164,7 @@ def of_outline(outline: Outline) -> str:
     return paragraphs(
         f"**{escaped(result.title)}**: {status(result.status)}",
         "\n".join(stated),
-        "Lines that are not proved:" * bool(faults),
+        "Lines that are not proved:" if faults else "",
         faults,
         *grounds,
     )

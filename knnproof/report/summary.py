@@ -64,7 +64,8 @@ def slack(step: Step) -> str:
     if step.evidence.slack is None or not isfinite(step.evidence.slack):
         return ""
     ratio = factor(step) or 1
-    return f"{step.evidence.slack + 0:.3g}" + f" (×{ratio:.3g})" * (ratio >= 1.005)
+    room = f"{step.evidence.slack + 0:.3g}"
+    return f"{room} (×{ratio:.3g})" if ratio >= 1.005 else room
 
 
 def losses(outline: Outline) -> list[tuple[float, Row]]:

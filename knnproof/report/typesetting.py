@@ -28,7 +28,9 @@ def sign(relation: str) -> Box:
 
 def _letter(text: str) -> Box:
     letter = _LETTERS.get(text, text)
-    return Box("number" if text.isdigit() else "letter" if len(letter) == 1 else "word", letter)
+    if text.isdigit():
+        return Box("number", letter)
+    return Box("letter" if len(letter) == 1 else "word", letter)
 
 
 def name_box(name: str) -> Box:
@@ -39,11 +41,15 @@ def name_box(name: str) -> Box:
     if found and _letter(found[1]).kind == "letter" and not (found[4] and len(found[1]) > 1):
         base, accent, below = _letter(found[1]), found[2], found[3] or found[4]
         base = built(accent, base) if accent in ("bar", "hat") else base
-        above += [Box("mark", "∗")] * (accent == "star")
+        if accent == "star":
+            above.append(Box("mark", "∗"))
     else:
         base, below = Box("word", stem), None
-    scripts = ([_letter(below)] if below else []) + ([row(*above)] if above else [])
-    return built("sub" * bool(below) + "sup" * bool(above), base, *scripts) if scripts else base
+    if below and above:
+        return built("subsup", base, _letter(below), row(*above))
+    if below:
+        return built("sub", base, _letter(below))
+    return built("sup", base, row(*above)) if above else base
 
 
 def _without_sign(term: Term) -> Term | None:
@@ -231,7 +237,7 @@ class Typesetter:
     def _expectation(self, term: Term) -> Laid:
         """Means over several sources are one E, given the random sources that they leave free."""
         fixed = [v for v in t.ordered(term.free) if v.op == "source" and v.value.kind == "space"]
-        given = [sign("∣"), _joined(map(self, fixed), _COMMA)] * bool(fixed)
+        given = [sign("∣"), _joined(map(self, fixed), _COMMA)] if fixed else []
         averaged: set[Term] = set()
         while term.op == "mean" and term.args[0].value.kind == "space" and term.args[0] not in averaged:
             averaged.add(term.args[0])
