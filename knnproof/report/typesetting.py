@@ -166,8 +166,11 @@ class Typesetter:
         return row(*boxes), _SUM
 
     def _of_mul(self, term: Term) -> Laid:
-        last, binds = self._laid(term.args[-1])
-        factors = [self._at(arg, _PRODUCT) for arg in term.args[:-1]]
+        return self._product(term.args[:-1], self._laid(term.args[-1]))
+
+    def _product(self, leading: Iterable[Term], final: Laid) -> Laid:
+        last, binds = final
+        factors = [self._at(arg, _PRODUCT) for arg in leading]
         factors.append(last if binds >= _OPEN else fenced(last))
         boxes = factors[:1]
         for factor in factors[1:]:
@@ -214,17 +217,19 @@ class Typesetter:
         return row(limits, self._at(body, _OPEN), SPACE, Box("word", "d"), self(variable)), _PRODUCT
 
     def _of_sum(self, term: Term) -> Laid:
-        variable, body, low, high = term.args
-        limits = built(
-            "limits", Box("large", "∑"), self._script(t.rel(variable, "==", low)), self._script(high)
-        )
+        return self._summed(*term.args)
+
+    def _summed(self, index: Term, body: Term, low: Term, high: Term) -> Laid:
+        start = row(self._script(index), sign("=="), self._script(low))
+        limits = built("limits", Box("large", "∑"), start, self._script(high))
         return row(limits, self._at(body, _OPEN)), _OPEN
 
     def _of_mean(self, term: Term) -> Laid:
         source, body = term.args
         if source.value.kind == "integer":
             length = self._lengths.get(source, Term("size", (), source))
-            return self._of_mul(t.call("mul", t.ONE / length, t.call("sum", source, body, 1, length)))
+            # A sum over a source is no term, so it is laid out from its parts.
+            return self._product([t.ONE / length], self._summed(source, body, t.ONE, length))
         if source.value.kind == "space":
             return self._expectation(term)
         law = name_box(source.value.operator)
