@@ -143,14 +143,17 @@ class Script:
 
     def one_of(self, ways: Iterable[Callable[[], T]]) -> T:
         """Go on by the first way that does not get stuck, forgetting what the others added."""
+        search = self.goal.search
         for way in ways:
             saved = self.goal, list(self.steps)
-            with limited(work_left() * 0.7**self.goal.search.caution):
+            with limited(work_left() * 0.7**search.caution):
                 try:
                     return way()
                 except (Stuck, OverflowError, t.CaptureError):
-                    self.goal.search.cut_short -= 1
-            self.goal.search.cut_short += 1
+                    self.goal, self.steps = saved
+                    continue
+            # `limited` leaves its block quietly, so this is reached only when the work ran out.
+            search.cut_short += 1
             self.goal, self.steps = saved
         raise Stuck
 
@@ -168,7 +171,7 @@ def attempt(goal: Goal, tactic: Tactic, share: float = 1.0) -> Proof | None:
             return tactic(goal)
         except (Stuck, OverflowError, t.CaptureError):
             return None
-    goal.search.cut_short += 1
+    goal.search.cut_short += 1  # Reached only when the work ran out.
     return None
 
 
@@ -192,14 +195,18 @@ def remembered(tactic: Tactic) -> Tactic:
         found, enough, caution = search.memory.get(key, (None, -1.0, 0))
         if isinstance(found, Proof):
             return found
-        if enough == inf or (work <= 1.5 * enough and caution == search.caution):
-            search.cut_short += enough < inf
+        if enough == inf:
             raise Stuck(goal.formula)
-        before, search.memory[key] = search.cut_short, (None, inf, 0)  # No proof goes through itself.
+        if work <= 1.5 * enough and caution == search.caution:  # Hardly more than what failed before.
+            search.cut_short += 1
+            raise Stuck(goal.formula)
+        before = search.cut_short
+        search.memory[key] = (None, inf, 0)  # No proof goes through itself.
         try:
             found = tactic(goal)
         except Stuck:
-            work = work if search.cut_short != before else inf
+            if search.cut_short == before:  # Every move ran to its end, so no amount of work would do.
+                work = inf
             raise
         finally:
             search.memory[key] = found, work, search.caution

@@ -20,10 +20,10 @@ def from_facts(goal: Goal) -> Proof:
     same = [
         f for f in plain if goal.context.normal.predicate(f) is goal.context.normal.predicate(goal.formula)
     ]
-    if same or plain == alike:
-        if not same:
-            raise Stuck(goal.formula)
+    if same:
         return Proof("arithmetic", (same[0],), (), "real")
+    if plain == alike:  # z3 can help only where the predicate stands under a connective.
+        raise Stuck(goal.formula)
     return arithmetic(goal, alike)
 
 
@@ -54,8 +54,10 @@ def _as_function(goal: Goal, inner: Tactic) -> Proof:
     random = [sub for sub in inside if sub.op == "apply" and source in sub.value.sources]
     if len(random) != 1 or random[0] is body:
         raise Stuck(goal.formula)
-    hole = goal.fresh(Term("point" if t.kind(random[0]) == "point" else "var", (), "h"))
-    name = "function_of_independent" + "_points" * (hole.op == "point")
+    if t.kind(random[0]) == "point":
+        name, hole = "function_of_independent_points", goal.fresh(Term("point", (), "h"))
+    else:
+        name, hole = "function_of_independent", goal.fresh(t.var("h"))
     script = Script(goal)
     script.use(
         name, index, source, random[0], t.function([hole], t.replace(body, random[0], hole)), premise=inner

@@ -41,7 +41,7 @@ class Domain:
         facts = [fact for fact in shapes.connected(context, formula) if shapes.is_plain(fact)]
         self.order: list[tuple[Term, list[tuple[Term, Term, t.Signs]], list[Term]]] = []
         waiting = shapes.variables(formula, *facts)
-        while waiting:
+        while waiting:  # Each round picks the variable to be drawn last of those that are left.
             options = []
             for variable in waiting:
                 own = [fact for fact in facts if variable in fact.free]
@@ -80,17 +80,20 @@ class Domain:
             ends: dict[int, tuple[arb, bool]] = {}
             for slope, rest, signs in edges:
                 way, edge = sign(point(slope)), -point(rest) / point(slope)
-                for side in (1, -1) if way and edge.is_finite() else ():
-                    if -side * (way or 0) not in signs:
-                        strict = 0 not in signs
-                        if variable.op == "int":
-                            edge, strict = _whole(edge, side, strict), False
-                        if (
-                            side not in ends
-                            or (edge - ends[side][0]) * side > 0
-                            or (strict and edge.overlaps(ends[side][0]))
-                        ):
-                            ends[side] = edge, strict
+                if not way or not edge.is_finite():
+                    continue
+                for side in (1, -1):
+                    if -side * way in signs:  # The fact lets the variable pass the edge from this side.
+                        continue
+                    strict = 0 not in signs
+                    if variable.op == "int":
+                        edge, strict = _whole(edge, side, strict), False
+                    if (
+                        side not in ends
+                        or (edge - ends[side][0]) * side > 0
+                        or (strict and edge.overlaps(ends[side][0]))
+                    ):
+                        ends[side] = edge, strict
             value = before = _chosen(choice, ends, before, variable.op == "int")
             point.set(variable, value)
             if not value.is_finite() or not all(point.truth(fact) for fact in facts):
@@ -125,20 +128,16 @@ class Domain:
         """`wildness` is the usual number of decades by which an offset differs from 1."""
         choices = []
         for _ in self.order:
-            anchor, draw = (
-                chance.choice(("low", "low", "high", "high", "zero", "zero", "before")),
-                chance.random(),
-            )
-            size = (
-                0
-                if draw < 0.12
-                else chance.choice(_ROUND)
-                if draw < 0.3
-                else 10 ** max(-290, min(290, chance.gauss(0, wildness)))
-            )
-            choices.append(
-                Choice(anchor, arb(size) * (1 if anchor in ("low", "high") else chance.choice((1, 1, -1))))
-            )
+            anchor = chance.choice(("low", "low", "high", "high", "zero", "zero", "before"))
+            draw = chance.random()
+            if draw < 0.12:
+                size = 0.0
+            elif draw < 0.3:
+                size = chance.choice(_ROUND)
+            else:
+                size = 10 ** max(-290, min(290, chance.gauss(0, wildness)))  # Within the range of a float.
+            way = 1 if anchor in ("low", "high") else chance.choice((1, 1, -1))
+            choices.append(Choice(anchor, arb(size) * way))
         return choices
 
 
@@ -146,7 +145,7 @@ def _whole(edge: arb, side: int, strict: bool) -> arb:
     """The first integer on the inner side of an edge."""
     nearest = (edge.mid() + 0.5).mid().floor().mid()
     if edge.overlaps(nearest):
-        return nearest + side * strict
+        return nearest + side if strict else nearest
     return edge.mid().ceil().mid() if side > 0 else edge.mid().floor().mid()
 
 
@@ -163,7 +162,11 @@ def _chosen(choice: Choice, ends: dict[int, tuple[arb, bool]], before: arb, whol
         side, offset = beyond[0], abs(offset)
     if len(ends) == 2:
         width = ends[-1][0] - ends[1][0]
-        offset = (offset * width / (offset + (width if whole or width > 30 else 1))) if width > 0 else arb(0)
+        if width > 0:  # Squeeze the offset into the range. In a long one, small offsets keep their size.
+            scale = width if whole or width > 30 else 1
+            offset = offset * width / (offset + scale)
+        else:
+            offset = arb(0)
     return ends[side][0] + side * ((offset + 0.5).mid().floor().mid() if whole else offset.mid())
 
 
@@ -183,7 +186,8 @@ def points(goal: Goal, about: Term | None = None) -> list[Point]:
         with ctx.workprec(PRECISION):
             for n in range(5 * wanted):
                 point = domain.place(domain.random_choices(chance, _SPREADS[n % len(_SPREADS)]))
-                found += [point] if point else []
+                if point:
+                    found.append(point)
                 if len(found) == wanted:
                     break
             if len(found) > COSTLY_POINTS:  # The few that a costly term gets include the farthest out.

@@ -190,11 +190,9 @@ def solved(context: Context, p: Poly, variable: Term) -> Term | None:
             context.normal(atom.args[0] - t.call("log" if atom.op == "exp" else "exp", target)),
             variable,
         )
-    return (
-        solved(context, po.minus(po.of_term(atom), context.normal(target)), variable)
-        if atom.op == "add"
-        else None
-    )
+    if atom.op == "add":
+        return solved(context, po.minus(po.of_term(atom), context.normal(target)), variable)
+    return None
 
 
 @dataclass(frozen=True)
@@ -206,9 +204,11 @@ class Edge:
     strict: bool
 
     def on(self, variable: Term, strict: bool | None = None) -> Term:
-        relation = (">" if self.side > 0 else "<") + (
-            "" if (self.strict if strict is None else strict) else "="
-        )
+        if strict is None:
+            strict = self.strict
+        relation = ">" if self.side > 0 else "<"
+        if not strict:
+            relation += "="
         return t.rel(variable, relation, self.value)
 
 
@@ -231,11 +231,10 @@ def _bounds(context: Context, variable: Term) -> list[Edge]:
         gap = context.gap(fact)
         parts, turn = linear(gap, variable), 1
         if parts is None and (below := po.together(gap)[1]):
+            # Clear a denominator of known sign. A negative one turns the relation round.
             signs = context.monomial_sign(tuple(below.items()))
-            parts, turn = (
-                linear(po.together(gap)[0], variable) if len(signs) == 1 else None,
-                min(signs, default=1),
-            )
+            if len(signs) == 1:
+                parts, turn = linear(po.together(gap)[0], variable), min(signs)
         if parts is None or (slope := context.sign(parts[0])) not in (t.RELATIONS[">"], t.RELATIONS["<"]):
             continue
         value = po.to_term(po.cancelled(context.normal(-po.to_term(parts[1]) / po.to_term(parts[0]))))
@@ -253,7 +252,7 @@ def _bounds(context: Context, variable: Term) -> list[Edge]:
             plain
             and weak.side == strong.side
             and -1 not in gap
-            and (0 not in gap or strong.strict >= weak.strict)
+            and (0 not in gap or strong.strict or not weak.strict)
         )
 
     found = list(dict.fromkeys(found))

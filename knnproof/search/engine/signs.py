@@ -28,15 +28,21 @@ def _doubts(goal: Goal, about: Term) -> Iterator[Poly]:
             yield po.minus(*args)
         elif atom.op in ("abs", "erfc", "atan") or (atom.value == OPAQUE and args):
             yield from (po.of_term(base) for base, _ in po.factors(args[0])[1])
-            yield from args[: 2 if atom.op == "pow" and 0 in goal.context.sign(args[0]) else 1]
+            may_be_power_of_zero = atom.op == "pow" and 0 in goal.context.sign(args[0])
+            yield args[0]
+            if may_be_power_of_zero:
+                yield args[1]
         elif atom.op == "Gamma":
-            yield (
-                po.minus(args[0], po.constant(args[0][()].floor() * po.ONE[()])) if () in args[0] else args[0]
-            )
+            # The normal form moves the whole part of a constant out of the argument, if the rest is positive.
+            if () in args[0]:
+                yield po.minus(args[0], po.constant(args[0][()].floor() * po.ONE[()]))
+            else:
+                yield args[0]
     for binder in shapes.outside_binders(about):
         if binder.op in ("integral", "sum"):
             if not any(map(t.is_infinite, binder.args[2:])):
-                yield goal.normal(binder.args[3] - binder.args[2] + int(binder.op == "sum"))
+                length = binder.args[3] - binder.args[2]
+                yield goal.normal(length + 1 if binder.op == "sum" else length)
             yield from (goal.normal(end) for end in binder.args[2:] if not t.is_infinite(end))
         if binder.op in t.BINDERS:
             yield from (po.atom(variable) for variable in shapes.variables(binder))
@@ -60,8 +66,7 @@ def establish(script: Script, term: Term, tactic: Tactic, share: float = 0.3) ->
         return False
     facts = [fact for fact in shapes.connected(script.goal.context, term) if not shapes.predicates_in(fact)]
     if term.op in ("apply", "mean", "var", "int"):  # Only a fact about it could tell.
-        facts = facts if any(term in shapes.unknowns(script.goal.context, fact) for fact in facts) else []
-        if not facts:
+        if not any(term in shapes.unknowns(script.goal.context, fact) for fact in facts):
             return False
     key = ("sign", tactic, term, *facts)
     if key in memory:
@@ -77,10 +82,11 @@ def establish(script: Script, term: Term, tactic: Tactic, share: float = 0.3) ->
 def project(script: Script) -> None:
     """Give each variable the constant bounds that its bounds by other variables imply."""
     goal = script.goal
-    for variable in shapes.variables(*shapes.connected(goal.context, goal.formula)) * 2:
-        found = shapes.bounds(script.goal.context, variable)
-        for bound in found:
-            end = script.goal.context.bounds(po.of_term(bound.value))[bound.side < 0]
+    variables = shapes.variables(*shapes.connected(goal.context, goal.formula))
+    for variable in [*variables, *variables]:  # Twice, so that a later variable can bound an earlier one.
+        for bound in shapes.bounds(script.goal.context, variable):
+            low, high = script.goal.context.bounds(po.of_term(bound.value))
+            end = high if bound.side < 0 else low
             if bound.value.free and (level := rounded(end, bound.side < 0, 10)) is not None:
                 strict = bound.strict or script.goal.knows(bound.value, "!=", level)
                 claim = shapes.Edge(t.num(level), bound.side, strict).on(variable)

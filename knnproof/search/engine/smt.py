@@ -55,9 +55,8 @@ def arithmetic(goal: Goal, using: Iterable[Term] = (), most: int = EFFORT[1]) ->
     if context.decide(goal.formula):
         return AT_A_GLANCE
     effort = int(min(max(EFFORT[0], 20 * work_left()), most))
-    effort = (
-        most if effort == most else 2 ** effort.bit_length() // 2
-    )  # Round figures let z3's answers be reused.
+    if effort != most:  # Round figures let z3's answers be reused.
+        effort = 2 ** effort.bit_length() // 2
     for facts in _selections(goal, using):
         whole = any(
             sub.op in ("floor", "ceil", "integer") for sub in shapes.outside_binders(goal.formula, *facts)
@@ -66,7 +65,10 @@ def arithmetic(goal: Goal, using: Iterable[Term] = (), most: int = EFFORT[1]) ->
         long = (using and goal.formula.size > 40) or (
             shapes.is_scalar(goal.formula) and not shapes.is_plain(goal.formula)
         )
-        for method in ("linear",) * bool(long) + ("real",) + ("integer",) * whole:
+        methods = ["linear", "real"] if long else ["real"]
+        if whole:
+            methods.append("integer")
+        for method in methods:
             key = ("effort", context, facts, goal.formula, method)
             if goal.search.memory.get(key, 0) >= effort:
                 answer = None
@@ -82,7 +84,8 @@ def arithmetic(goal: Goal, using: Iterable[Term] = (), most: int = EFFORT[1]) ->
                 return Proof("arithmetic", facts, (), method)
             if answer is None:
                 goal.search.memory[key] = max(effort, goal.search.memory.get(key, 0))
-                goal.search.cut_short += effort < most
+                if effort < most:
+                    goal.search.cut_short += 1
     raise Stuck(goal.formula)
 
 

@@ -69,7 +69,9 @@ def term_by_term(goal: Goal) -> Proof:
     for chosen in permutations(above, len(below)):
         sums = [a + b for a, b in zip(chosen, below, strict=True)] + [a for a in above if a not in chosen]
         if all(-1 not in sampling.signs(goal, part) for part in sums):
-            strict = [part for part in sums if sense(goal) == ">" and sampling.signs(goal, part) == {1}][-1:]
+            strict = []
+            if sense(goal) == ">":  # One strict part is enough.
+                strict = [part for part in sums if sampling.signs(goal, part) == {1}][-1:]
             return through(goal.deeper(), *(t.rel(part, ">" if part in strict else ">=", 0) for part in sums))
     raise Stuck
 

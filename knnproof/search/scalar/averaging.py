@@ -25,6 +25,10 @@ def _pointwise_first(goal: Goal, inner: Tactic) -> Proof:
     return side_by_side(goal, [pointwise, *conditions], inner)
 
 
+def _averaged(goal: Goal, binders: tuple[Term, ...], mode: str, inner: Tactic) -> Proof:
+    return goal.by("average", binders, partial(_pointwise_first, inner=inner), detail=mode)
+
+
 def moves(goal: Goal, inner: Tactic, mentioned: Collection[Term] = ()) -> Iterator[Tactic]:
     """Each way of removing one kind of binder, with and without those that facts have something to say of."""
     ops = ("mean", "sum", "integral")
@@ -40,13 +44,7 @@ def moves(goal: Goal, inner: Tactic, mentioned: Collection[Term] = ()) -> Iterat
                     continue
                 if premise not in tried and goal.formula not in t.subterms(premise):
                     tried.add(premise)
-                    rest = partial(_pointwise_first, inner=inner)
-                    yield partial(
-                        lambda g, terms, mode, rest: g.by("average", terms, rest, detail=mode),
-                        terms=(like, *kept),
-                        mode=mode,
-                        rest=rest,
-                    )
+                    yield partial(_averaged, binders=(like, *kept), mode=mode, inner=inner)
 
 
 def termwise(goal: Goal, step: Tactic = solve) -> Proof:

@@ -36,7 +36,8 @@ def direction(goal: Goal, term: Term) -> str:
 def serves(goal: Goal, term: Term, bound: Term) -> bool:
     """Whether the goal seems to survive the bound. Far out, a series may be too long to estimate."""
     gaps = sampling.values(goal, t.replace(shapes.difference(goal.formula), term, bound))
-    return not any(gap < 0 for gap in gaps) and 4 * sum(gap.is_finite() for gap in gaps) >= 3 * len(gaps)
+    estimated = [gap for gap in gaps if gap.is_finite()]
+    return not any(gap < 0 for gap in gaps) and 4 * len(estimated) >= 3 * len(gaps)
 
 
 def replaced(script: Script, term: Term, relation: str, bound: Term) -> Proof:
@@ -91,5 +92,7 @@ def _by_simpler(goal: Goal, term: Term) -> Proof:
 
 
 def moves(goal: Goal) -> Iterator[Tactic]:
-    ranges = (sub for sub in shapes.outside_binders(goal.formula) if sub.op in ("sum", "integral"))
-    return (partial(_by_simpler, term=term) for term in ranges if goal.formula.free)
+    if goal.formula.free:
+        for term in shapes.outside_binders(goal.formula):
+            if term.op in ("sum", "integral"):
+                yield partial(_by_simpler, term=term)

@@ -46,7 +46,12 @@ def _cost(goal: Goal, p: Poly, variable: Term) -> tuple[int, ...]:
     waves = len({tuple(w for w in m if w[0] in curved and w[0].op == "exp") for q in hard for m in q})
     mixed = bool(curved) and any(variable in po.atoms(q) for q in hard)
     degree = sum(max(shapes.by_power(q, variable)) for q in hard) if curved else 0
-    return int(inverse) + mixed, waves if mixed else 0, int(degree), sum(map(len, hard))
+    length = sum(map(len, hard))
+    if (
+        mixed
+    ):  # The variable stands both bare and inside a function, which takes a further derivative to undo.
+        return int(inverse) + 1, waves, int(degree), length
+    return int(inverse), 0, int(degree), length
 
 
 def forms(goal: Goal, variable: Term) -> list[Form]:
@@ -142,11 +147,10 @@ def monotone(goal: Goal, form: Form, way: int, anchor: Edge | None, slope: Tacti
         near = goal.fresh(t.var("u"))
         place = anchor.value + near * way if anchor else t.num(-way) / near
         start = limits.establish(script, t.function([near], t.substitute(form.value, {variable: place})))
-        name, where = (
-            ("monotone_from_end", [anchor.value, variable, start])
-            if anchor
-            else ("monotone_from_infinity", [variable, start])
-        )
+        if anchor:
+            name, where = "monotone_from_end", [anchor.value, variable, start]
+        else:
+            name, where = "monotone_from_infinity", [variable, start]
     seen = sampling.signs(goal, start)
     if -1 in seen:
         raise Stuck
@@ -160,12 +164,16 @@ def monotone(goal: Goal, form: Form, way: int, anchor: Edge | None, slope: Tacti
 
 
 def from_ends(goal: Goal, form: Form) -> Iterator[Tactic]:
-    way = sampling.side(goal, form.slope) or int(not goal.normal(form.slope))
+    way = sampling.side(goal, form.slope)
+    if not way and not goal.normal(form.slope):  # A constant grows either way.
+        way = 1
+    if not way:
+        return
     anchors = [bound for bound in usable_bounds(goal, form.variable) if bound.side == way]
     near = [bound for bound in anchors if bound.value.free <= goal.formula.free]
     far = [bound for bound in anchors if bound not in near and goal.moved.isdisjoint(bound.value.free)]
     options: list[Edge | None] = [*near, *far] if near else [None, *far]
-    for anchor in options if way else []:
+    for anchor in options:
         if anchor is None or -1 not in sampling.signs(
             goal, t.substitute(form.value, {form.variable: anchor.value})
         ):
@@ -176,10 +184,8 @@ def from_ends(goal: Goal, form: Form) -> Iterator[Tactic]:
 
 
 def _concave(goal: Goal, form: Form, low: Term, high: Term) -> Proof:
-    script, ends = (
-        Script(goal.deeper()),
-        [t.substitute(form.value, {form.variable: end}) for end in (low, high)],
-    )
+    script = Script(goal.deeper())
+    ends = [t.substitute(form.value, {form.variable: end}) for end in (low, high)]
     strict = sense(goal) == ">" and any(0 in sampling.signs(goal, end) for end in ends)
     facts = [
         t.rel(end, ">" if sense(goal) == ">" and 0 not in sampling.signs(goal, end) else ">=", 0)

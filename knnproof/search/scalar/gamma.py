@@ -28,13 +28,18 @@ def _main_part(x: Term) -> Term:
     return (x - Fraction(1, 2)) * t.call("log", x) - x + t.call("log", t.PI * 2) / 2
 
 
+def _terms_kept(goal: Goal, slope: Term, order: int) -> int:
+    """Stirling's partial sums lie below and above in turn, so a negative weight takes one term more."""
+    return 2 * order + 1 if sampling.side(goal, slope) < 0 else 2 * order
+
+
 def _stirling(goal: Goal, logs: dict[Term, Term], order: int, shift: int) -> Proof:
     """Each logarithm is replaced by the partial sum on its safe side, taken at its argument plus a shift."""
     script, lower, facts = Script(goal.deeper()), po.to_term(core(goal)), []
     for atom, slope in logs.items():
         x = atom.args[0].args[0] + shift
         series = [t.ONE / (x * 12), -t.ONE / (x**3 * 360), t.ONE / (x**5 * 1260)]
-        remainder = t.add(*series[: 2 * order + (sampling.side(goal, slope) < 0)])
+        remainder = t.add(*series[: _terms_kept(goal, slope, order)])
         lower += slope * (_main_part(x) + remainder - t.call("log", t.call("Gamma", x)))
     if not _serves(goal, lower := po.to_term(goal.normal(lower))):
         raise Stuck
@@ -43,7 +48,7 @@ def _stirling(goal: Goal, logs: dict[Term, Term], order: int, shift: int) -> Pro
         x = atom.args[0].args[0] + shift
         establish(script, slope, quick)
         bounds = t.conjuncts(script.use("stirling", x, t.call("log", t.call("Gamma", x)) - _main_part(x)))
-        facts.append(bounds[2 * order + (sampling.side(goal, slope) < 0)])
+        facts.append(bounds[_terms_kept(goal, slope, order)])
     return conclude(script, t.rel(lower, ">=", 0), *facts)
 
 
@@ -64,7 +69,8 @@ def _convexities(goal: Goal, atoms: list[Term], slope: Term) -> Iterator[Tactic]
     """
     shifts = range(1 if len(atoms) == 3 else len(atoms) + 1)
     places = [goal.tidy(atom.args[0].args[0] + shift) for atom in atoms for shift in shifts]
-    places += [t.num(Fraction(halves, 2)) for halves in (1, 2, 4, 6) if len(atoms) == 1]
+    if len(atoms) == 1:
+        places += [t.num(Fraction(halves, 2)) for halves in (1, 2, 4, 6)]
     for points in permutations(places, 3):
         if all(sampling.side(goal, b - a) > 0 for a, b in pairwise(points)):
             slack = shapes.difference(Script(goal).instance("gamma_convex", *points).args[1])

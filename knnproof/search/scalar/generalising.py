@@ -51,9 +51,9 @@ def in_one_variable(goal: Goal) -> Proof:
         if (general := t.replace(goal.formula, part, hole)).free == {hole}:
             signs = t.RELATION_OF.get(goal.context.sign(goal.normal(part)))
             facts = [t.replace(fact, part, hole) for fact in goal.context.facts if shapes.is_plain(fact)]
-            known = [fact for fact in facts if fact.free == {hole}] + (
-                [t.rel(hole, signs, 0)] if signs else []
-            )
+            known = [fact for fact in facts if fact.free == {hole}]
+            if signs:
+                known.append(t.rel(hole, signs, 0))
             return generalised(goal.deeper(), {hole: part}, t.implies(t.all_of(*known), general))
     raise Stuck
 
@@ -78,10 +78,14 @@ def as_numbers(goal: Goal, facts: list[Term]) -> Proof:
     for part in parts:
         ends = zip((">=", "<="), goal.context.bounds(goal.normal(part)), strict=True)
         known += [t.rel(part, relation, iv.rational(end)) for relation, end in ends if end.is_finite()]
-    known += [fact for fact in goal.context.facts if set() < set(_opaque_parts(fact)) <= set(parts)]
+    for fact in goal.context.facts:
+        mentioned = set(_opaque_parts(fact))
+        if mentioned and mentioned <= set(parts):
+            known.append(fact)
     holes: dict[Term, Term] = {}
     statement = t.implies(t.all_of(*(fact for fact in known if not shapes.predicates_in(fact))), goal.formula)
     for part in reversed(t.ordered(parts)):
         hole = t.fresh(t.var("v", t.is_integer(part)), goal.context.free | goal.formula.free | holes.keys())
-        statement, holes[hole] = t.replace(statement, part, hole), part
+        statement = t.replace(statement, part, hole)
+        holes[hole] = part
     return generalised(goal.deeper(), holes, statement)

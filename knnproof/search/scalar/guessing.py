@@ -50,7 +50,9 @@ def _by_sympy(goal: Goal, task: str, body: Term, variable: Term) -> Term | None:
             memory[question] = pickle.loads(done.stdout)
         except subprocess.SubprocessError:
             memory[question] = None
-    return memory[question] and t.substitute(memory[question], {new: old for old, new in names.items()})
+    if memory[question] is None:
+        return None
+    return t.substitute(memory[question], {new: old for old, new in names.items()})
 
 
 def _by_shape(p: Poly, x: Term) -> dict[Monomial, Poly]:
@@ -114,8 +116,10 @@ def _gaussian(goal: Goal, exponent: Poly, x: Term) -> Iterator[Term]:
 def _decay(goal: Goal, exponent: Poly, base: Term, x: Term) -> Term | None:
     """The rate c > 0 at which the exponent falls as the base grows, if both are affine in x."""
     falling, growing = shapes.linear(exponent, x), shapes.linear(po.of_term(base), x)
-    rate = falling and growing and goal.tidy(-po.to_term(falling[0]) / po.to_term(growing[0]))
-    return rate if rate and goal.knows(rate, ">", 0) else None
+    if falling is None or growing is None:
+        return None
+    rate = goal.tidy(-po.to_term(falling[0]) / po.to_term(growing[0]))
+    return rate if goal.knows(rate, ">", 0) else None
 
 
 def antiderivative(inside: Goal, body: Term, x: Term) -> Term | None:
@@ -138,7 +142,8 @@ def antiderivative(inside: Goal, body: Term, x: Term) -> Term | None:
             if base.op in ("add", "log") or base is x:
                 raised = term * base * (t.call("log", t.call("abs", base)) if power == -1 else 1)
                 yield from (raised, raised / x, raised * x)
-                yield from (raised * inner for inner in base.args[:1] if base.op == "log")
+                if base.op == "log":
+                    yield raised * base.args[0]
                 groups = shapes.by_power(po.of_term(base), x)
                 if base.op == "add" and power == -1 and groups.keys() == {0, 2}:
                     yield t.call("atan", x * t.call("sqrt", po.to_term(groups[2]) / po.to_term(groups[0])))
@@ -159,15 +164,17 @@ def antidifference(inside: Goal, body: Term, j: Term) -> Term | None:
 
     powers = po.factors(inside.normal(body))[1]
     below = [base for base, e in powers if e < 0 and j in base.free and base.op in ("int", "add")]
-    for factor in below if len(below) > 1 else ():
-        if j not in (ratio := inside.tidy(body / change(body * factor))).free:
-            return inside.tidy(body * factor * ratio)
+    if len(below) > 1:  # As for 1/(j*(j + 1)): a multiple of the body without one of its denominators.
+        for factor in below:
+            if j not in (ratio := inside.tidy(body / change(body * factor))).free:
+                return inside.tidy(body * factor * ratio)
     growth = inside.normal(change(body) / body)
     hypergeometric = all(
         atom.op in ("int", "add") or j not in atom.free for atom in po.atoms(po.cancelled(growth))
     )
     whole = all(e.denominator == 1 for base, e in powers if base.op != "exp")
     hopeful = hypergeometric and whole and len([base for base, _ in powers if j in base.free]) > 1
-    return _by_parts(inside, body, j, change, trials) or (
-        _by_sympy(inside, "sum", body, j) if hopeful else None
-    )
+    found = _by_parts(inside, body, j, change, trials)
+    if found is None and hopeful:
+        return _by_sympy(inside, "sum", body, j)
+    return found

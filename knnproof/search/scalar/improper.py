@@ -186,10 +186,9 @@ def _estimated(goal: Goal, term: Term, fineness: int) -> Proof:
     script = Script(goal.deeper())
     middle, error = _estimate(Integral(script, term), fineness)
     ends = [t.replace(goal.formula, term, middle + error * side) for side in (1, -1)]
-    if not all(
-        bounding.serves(goal, term, middle + error * side) for side in (1, -1) if goal.formula.op != "!="
-    ):
-        raise Stuck
+    if goal.formula.op != "!=":
+        if not all(bounding.serves(goal, term, middle + error * side) for side in (1, -1)):
+            raise Stuck
     for end in ends:
         script.have(end)
     return conclude(script, *ends)

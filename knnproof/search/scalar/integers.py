@@ -48,11 +48,8 @@ def listing(goal: Goal, most: int) -> Iterator[Tactic]:
 
 def _after_first(goal: Goal, n: Term, low: int, count: int) -> Proof:
     """The later values come first, since they are the part that may fail."""
-    return (
-        goal.deeper()
-        .deeper()
-        .cases(t.rel(n, ">=", low + count), solve, partial(_listed, n=n, low=low, high=low + count - 1))
-    )
+    early = partial(_listed, n=n, low=low, high=low + count - 1)
+    return goal.deeper().deeper().cases(t.rel(n, ">=", low + count), solve, early)
 
 
 def split_last_terms(script: Script, claim: Term, n: Term, m: Term) -> list[tuple[Term, Term]]:
@@ -75,31 +72,30 @@ def starts(goal: Goal, n: Term) -> list[Term]:
     return sorted(filter(t.is_integer, lows), key=lambda start: -len(start.free))[:1]
 
 
+def _margin(relation: Term) -> Term:
+    return relation.args[0] - relation.args[1] if relation.op == "==" else shapes.difference(relation)
+
+
 def _step(goal: Goal, n: Term, m: Term, claim: Term) -> Proof:
     """From the claim at m, a fact by now, to the claim at m + 1."""
-    script, later = (
-        Script(goal),
-        shapes.difference(goal.formula)
-        if goal.formula.op != "=="
-        else goal.formula.args[0] - goal.formula.args[1],
-    )
-    now = t.substitute(
-        shapes.difference(claim) if claim.op != "==" else claim.args[0] - claim.args[1], {n: m}
-    )
-    facts, scale = [t.substitute(claim, {n: m})], t.ONE
+    script = Script(goal)
+    later, now = _margin(goal.formula), t.substitute(_margin(claim), {n: m})
+    facts = [t.substitute(claim, {n: m})]
     for grown, split in split_last_terms(script, claim, n, m):
         facts.append(split)
         later = t.replace(later, grown, split.args[1])
     script.try_have(defined(t.substitute(claim, {n: m})), quick, 0.1)
     heavy = [a for a in po.atoms(script.goal.normal(now)) if a.op in ("sum", "Gamma", "exp") and m in a.free]
-    scales = [scale]
+    # A multiple of the claim at m is taken from the claim at m + 1, so that a sum or a fast factor cancels.
+    scales = [t.ONE]
     for atom in sorted(heavy, key=lambda atom: atom.op != "sum")[:2]:
         old, new = (shapes.by_power(script.goal.normal(side), atom) for side in (now, later))
         if (power := max(old)) in new:
-            scales.insert(
-                0 if atom.op == "sum" else len(scales),
-                script.goal.tidy(po.to_term(new[power]) / po.to_term(old[power])),
-            )
+            ratio = script.goal.tidy(po.to_term(new[power]) / po.to_term(old[power]))
+            if atom.op == "sum":
+                scales.insert(0, ratio)
+            else:
+                scales.append(ratio)
 
     def growing(goal: Goal, scale: Term) -> Proof:
         script = Script(goal)
@@ -139,11 +135,10 @@ def _induction(goal: Goal, n: Term, start: Term) -> Proof:
 
     values = (t.function([n], statement), start, n)
     *_, base, onward = t.conjuncts(script.instance("induction", *values).args[0])
-    if (
-        onward.op != "forall"
-        or -1 in sampling.signs(goal, t.substitute(shapes.difference(claim), {n: start}))
-        and claim.op != "=="
-    ):
+    if onward.op != "forall":
+        raise Stuck
+    at_start = sampling.signs(goal, t.substitute(shapes.difference(claim), {n: start}))
+    if -1 in at_start and claim.op != "==":
         raise Stuck
     script.have(onward, step)
     script.have(base)

@@ -22,12 +22,10 @@ class Integral:
     """An integral with a variable of its own, and ways of adding facts about it to a script."""
 
     def __init__(self, script: Script, term: Term) -> None:
-        self.script, self.term, self.x = (
-            script,
-            term,
-            t.fresh(term.args[0], script.goal.context.free | script.goal.formula.free | term.free),
-        )
-        self.body, (self.low, self.high) = t.substitute(term.args[1], {term.args[0]: self.x}), term.args[2:]
+        self.script, self.term = script, term
+        self.x = t.fresh(term.args[0], script.goal.context.free | script.goal.formula.free | term.free)
+        self.body = t.substitute(term.args[1], {term.args[0]: self.x})
+        self.low, self.high = term.args[2:]
         self.function = t.function([self.x], self.body)
         if not any(map(t.is_infinite, term.args[2:])):
             establish(script, self.high - self.low, quick)
@@ -57,7 +55,8 @@ class Integral:
         """Add that the integral is finite and equal to the term returned."""
         roots = [s for s in t.subterms(self.body) if s.op in ("sqrt", "pow") and not t.is_integer(s.args[-1])]
         ways = [self.by_antiderivative, self._in_logarithms]
-        ways = ways[::-1] if self._has_log(*(root.args[0] for root in roots)) else ways
+        if self._has_log(*(root.args[0] for root in roots)):  # Such as sqrt(-log(x)), which leads to Gamma.
+            ways.reverse()
         return self.script.one_of([self._euler, self._in_pieces, *ways, self._term_by_term])
 
     def _has_log(self, *terms: Term) -> bool:
@@ -93,7 +92,9 @@ class Integral:
             ]
             return self._in_parts("split_line", [centre], halves)
         for place in places:
-            ends = [place - low] + [high - place] * (high is not t.INFINITY)
+            ends = [place - low]
+            if high is not t.INFINITY:
+                ends.append(high - place)
             if all(sampling.side(self.script.goal, end) > 0 for end in ends):
                 for end in ends:
                     establish(self.script, end, solve)
@@ -118,6 +119,7 @@ class Integral:
         return t.ZERO
 
     def _euler(self) -> Term:
+        """As a Gamma or a Beta integral. The exponents are read off the logarithm of the integrand."""
         x, inside = self.x, self.inside()
         content, powers = po.factors(inside.normal(self.body))
         if self.low is not t.ZERO or self.high not in (t.INFINITY, t.ONE):

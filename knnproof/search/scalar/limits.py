@@ -77,7 +77,8 @@ class _Limits:
         elif shapes.depends(p, self.u):
             ways += [partial(way, near, p, tries) for way in (self._logarithm, self._sum)]
             ways += [partial(self._factored, near, p, tries)]
-            ways += [partial(self._lhopital, near, p, tries)] * (tries > 0)
+            if tries > 0:
+                ways.append(partial(self._lhopital, near, p, tries))
 
         def stating(way: Callable[[], tuple[Term, Term]]) -> Term:
             shown, limit = way()
@@ -112,9 +113,9 @@ class _Limits:
         }
         if len(poles) == len(p):
             raise Stuck
-        parts = [po.to_term({m: c}) for m, c in p.items() if m not in poles] + [po.to_term(poles)] * bool(
-            poles
-        )
+        parts = [po.to_term({m: c}) for m, c in p.items() if m not in poles]
+        if poles:
+            parts.append(po.to_term(poles))
         return self._joined("limit_sum", parts, tries)
 
     def _logarithm(self, near: Goal, p: Poly, tries: int) -> tuple[Term, Term]:
@@ -130,7 +131,8 @@ class _Limits:
                 self._found[tame] = self._use(
                     "limit_composite", outer, self._function(inner), self.of(inner, tries)
                 )
-                shown, self._found[shown] = self._joined("limit_product", [po.to_term(line[0]), tame], tries)
+                shown, limit = self._joined("limit_product", [po.to_term(line[0]), tame], tries)
+                self._found[shown] = limit
                 return self._joined("limit_sum", [shown, near.tidy(po.to_term(p) - shown)], tries)
         raise Stuck
 
@@ -173,6 +175,7 @@ class _Limits:
         return t.conjuncts(self.script.use("limit_large", self._function(exponent), order, limit))
 
     def _product(self, near: Goal, p: Poly, tries: int) -> tuple[Term, Term]:
+        """Take out the factors that decide the limit: a wave, an exponential, or powers of u and log(u)."""
         [(monomial, coefficient)] = p.items()
         u, log = self.u, t.call("log", self.u)
         powers = [(base, e) for base, e in monomial if u in base.free]
@@ -188,10 +191,8 @@ class _Limits:
             )
 
         if waves := take(lambda b: b.op in ("sin", "cos") and self._explodes(t.call("exp", b.args[0]))):
-            wave, rest = (
-                po.to_term(po.product(waves)),
-                po.to_term({tuple(w for w in monomial if w not in waves): coefficient}),
-            )
+            wave = po.to_term(po.product(waves))
+            rest = po.to_term({tuple(w for w in monomial if w not in waves): coefficient})
             self._as_stated(rest, self.of(rest, tries), t.ZERO)
             bound = max(
                 abs(iv.rational(end)) for end in near.context.bounds(po.of_term(wave)) if end.is_finite()
@@ -210,22 +211,12 @@ class _Limits:
             if special[0].op == "erfc" and dict(powers).get(u, 0) < 0:
                 return self._erfc_damped(near, p, special[0], tries)
         elif any(base is u or log in t.subterms(base) for base, _ in powers):
+            minus_log = po.scaled(po.atom(log), -1)
             logs = sum(
-                e
-                for _, e in take(
-                    lambda base: (
-                        base is log or (base.op == "add" and po.of_term(base) == po.scaled(po.atom(log), -1))
-                    )
-                )
+                e for _, e in take(lambda b: b is log or (b.op == "add" and po.of_term(b) == minus_log))
             )
-            line = shapes.by_power(
-                near.normal(
-                    logarithm(
-                        take(lambda b: b is u or (b.op == "exp" and log in po.atoms(po.of_term(b.args[0]))))
-                    )
-                ),
-                log,
-            )
+            of_u = take(lambda b: b is u or (b.op == "exp" and log in po.atoms(po.of_term(b.args[0]))))
+            line = shapes.by_power(near.normal(logarithm(of_u)), log)
             order = po.to_term(line.get(1, {}))
             if u in order.free or near.knows(order, "<", 0) or (order is t.ZERO and logs >= 0):
                 return self._composite(near, p, tries)
@@ -262,10 +253,8 @@ class _Limits:
         [(base, exponent)] = moving
         if base is self.u or (base.op != "add" and len(base.args) != 1):
             raise Stuck
-        hole, inner = (
-            t.fresh(t.var("h"), base.free),
-            po.to_term(po.of_term(base)) if base.op == "add" else base.args[0],
-        )
+        hole = t.fresh(t.var("h"), base.free)
+        inner = po.to_term(po.of_term(base)) if base.op == "add" else base.args[0]
         outer = (hole if base.op == "add" else t.call(base.op, hole)) ** exponent
         if base.op == "add" and len(po.of_term(base)) == 1 and self.u in po.atoms(po.of_term(base)):
             raise Stuck

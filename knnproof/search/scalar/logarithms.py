@@ -28,15 +28,16 @@ def _is_power(base: Term, exponent: po.Exponent) -> bool:
 
 def splits(goal: Goal) -> tuple[list[Tactic], list[Tactic]]:
     """Readings of the goal as A >= B, both positive: those that logarithms plainly simplify, and others."""
-    p, written = core(goal), goal.formula.args[:: -1 if "<" in goal.formula.op else 1]
+    p = core(goal)
+    written = goal.formula.args[::-1] if "<" in goal.formula.op else goal.formula.args  # The larger first.
     products = [q for q in map(goal.normal, written) if len(q) == 1]
     if any(b.op == "exp" and b.args[0].args and b.free for q in products for b in po.atoms(q)):
         sums = [q for q in map(goal.normal, written) if len(q) > 1]
         simple = not any(
             a.op in ("log", "erfc") or _is_power(a, 1) for q in sums for a in po.atoms(q) if a.free
         )
-        simple &= not any(a.op == "erfc" and a.free for q in products for a in po.atoms(q))
-        if sums and simple and all(sampling.side(goal, side) > 0 for side in written):
+        has_erfc = any(a.op == "erfc" and a.free for q in products for a in po.atoms(q))
+        if sums and simple and not has_erfc and all(sampling.side(goal, side) > 0 for side in written):
             return [partial(by_logarithms, big=written[0], small=written[1])], []
     curved = {b for m in p for b, e in m if _is_power(b, e) or (b.op == "exp" and b.free)}
     groups: dict[po.Monomial, dict[po.Monomial, object]] = {}
@@ -77,10 +78,8 @@ def by_exponentials(goal: Goal) -> Proof:
         if groups.keys() == {0, 1} and (slope := goal.context.sign(groups[1])) in (POSITIVE, NEGATIVE):
             level = goal.tidy(-po.to_term(groups[0]) / po.to_term(groups[1]))
             pair = (atom, level) if slope == POSITIVE else (level, atom)
-            fact, script = (
-                t.rel(t.call("exp", pair[0]), sense(goal), t.call("exp", pair[1])),
-                Script(goal.deeper()),
-            )
+            fact = t.rel(t.call("exp", pair[0]), sense(goal), t.call("exp", pair[1]))
+            script = Script(goal.deeper())
             simpler = not any(a.op == "exp" and a.free for a in po.atoms(goal.normal(t.call("exp", level))))
             if script.try_have(
                 fact, solve if simpler and shapes.is_nested(goal.context, atom) else quick, 0.9
@@ -97,7 +96,8 @@ def _weakened(goal: Goal, name: str, at: Term, slack: Term, weight: Term, rest: 
     script = Script(goal.deeper().deeper())
     script.have(t.rel(rest, sense(goal), 0))
     script.have(t.rel(weight, ">=", 0))
-    tangent = script.use(name, at, int(name == "log_tangent"))
+    touching = 1 if name == "log_tangent" else 0
+    tangent = script.use(name, at, touching)
     script.have(t.rel(slack, ">=", 0), partial(arithmetic, using=[tangent]))
     return conclude(script, t.rel(rest, sense(goal), 0), t.rel(weight, ">=", 0), t.rel(slack, ">=", 0))
 

@@ -24,10 +24,9 @@ def _complexity(goal: Goal) -> tuple[int, int]:
     atoms = [atom for atom in shapes.deep_atoms(goal.context, p) if atom.free]
     weight = sum(min(atom.depth, 6) for atom in atoms if atom.op not in ("var", "int", "add"))
     polys = [p, *(inner for atom in atoms for inner in shapes.inner_polys(goal.context, atom))]
-    weight += sum(
-        e.denominator > 1 for q in polys for m in q for base, e in m if base.free and base.op != "exp"
-    )
-    return len(shapes.variables(po.to_term(p))), weight
+    exponents = [e for q in polys for m in q for base, e in m if base.free and base.op != "exp"]
+    roots = [e for e in exponents if e.denominator > 1]
+    return len(shapes.variables(po.to_term(p))), weight + len(roots)
 
 
 def _sign_of(goal: Goal, name: Term, new: Term) -> Term:

@@ -36,7 +36,7 @@ def _by_mean_value(goal: Goal, primitive: Term, body: Term) -> Proof:
         return proof
 
     def through_slope(goal: Goal) -> Proof:
-        indices = [
+        indices = [  # The index that the comparison term by term has fixed: a name that the search made.
             v
             for v in shapes.variables(goal.formula)
             if v.op == "int" and "#" in v.name and v not in body.free
@@ -64,7 +64,8 @@ class Sum:
         self.script, self.term = script, term
         self.j = t.fresh(term.args[0], script.goal.context.free | script.goal.formula.free | term.free)
         self.x = t.fresh(t.var("x"), script.goal.context.free | script.goal.formula.free | term.free)
-        self.body, (self.low, self.high) = t.substitute(term.args[1], {term.args[0]: self.j}), term.args[2:]
+        self.body = t.substitute(term.args[1], {term.args[0]: self.j})
+        self.low, self.high = term.args[2:]
         self.function, self.infinite = t.function([self.j], self.body), self.high is t.INFINITY
         if not t.is_integer(self.low) or not (self.infinite or t.is_integer(self.high)):
             raise Stuck
@@ -106,12 +107,14 @@ class Sum:
         if j in factor.free:
             raise Stuck
         script.use(name, *values)
-        if lead < 0:
-            rest = ("series_tail",) if self.infinite else ("split_sum", model.high)
-            script.use(rest[0], model.function, model.low, start + shift - 1, *rest[1:])
-        if shift:
-            rest = ("shift_series",) if self.infinite else ("shift_sum", self.high)
-            script.use(rest[0], model.function, shift, start, *rest[1:])
+        if lead < 0 and self.infinite:
+            script.use("series_tail", model.function, model.low, start + shift - 1)
+        elif lead < 0:
+            script.use("split_sum", model.function, model.low, start + shift - 1, model.high)
+        if shift and self.infinite:
+            script.use("shift_series", model.function, shift, start)
+        elif shift:
+            script.use("shift_sum", model.function, shift, start, self.high)
         if self.infinite:
             script.use("series_multiple", self.function, t.function([j], moved), factor, start)
         else:
@@ -136,8 +139,10 @@ class Sum:
         """Add that the sum is the terms before `start`, which are returned, and the rest."""
         if not self.script.goal.normal(start - self.low):
             return t.ZERO
-        rest = ("split_series",) if self.infinite else ("split_sum", self.high)
-        self.script.use(rest[0], self.function, self.low, start - 1, *rest[1:])
+        if self.infinite:
+            self.script.use("split_series", self.function, self.low, start - 1)
+        else:
+            self.script.use("split_sum", self.function, self.low, start - 1, self.high)
         return self.over(self.low, self.script.goal.tidy(start - 1))
 
     def _telescoped(self) -> Term:
@@ -159,13 +164,12 @@ class Sum:
             steps, change = script.use("telescope", t.function([j], primitive), low, self.high).args
             script.have(t.rel(part, relation, steps), partial(termwise, step=step))
             return change
-        far, outer = (
-            t.function([self.x], t.substitute(primitive, {j: t.ONE / self.x})),
-            (relation == "<=") == (side > 0),
-        )
-        # To bound the series' size, any level that the primitive stays below will do.
-        ways: list[Callable[[], Term]] = [partial(limits.establish, script, far), lambda: t.ZERO]
-        limit = script.one_of(ways[: 1 + outer])
+        far = t.function([self.x], t.substitute(primitive, {j: t.ONE / self.x}))
+        outer = (relation == "<=") == (side > 0)
+        ways: list[Callable[[], Term]] = [partial(limits.establish, script, far)]
+        if outer:  # To bound the series' size, any level that the primitive stays below will do.
+            ways.append(lambda: t.ZERO)
+        limit = script.one_of(ways)
         rest = (limit - primitive) * side
         if outer:
             script.use("series_below", self.function, t.function([j], rest), low, premise=step)

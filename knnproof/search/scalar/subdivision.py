@@ -55,12 +55,9 @@ def enclosing(goal: Goal) -> Proof:
         script.have(fact, partial(by_intervals, precision=bits))
         return conclude(script, fact)
 
-    written = (
-        [partial(by_intervals, precision=bits)]
-        if goal.formula.size <= 2 * po.to_term(core(goal)).size
-        else []
-    )
-    return first(goal, [*written, of_core], 0.5 if written else 1)
+    if goal.formula.size > 2 * po.to_term(core(goal)).size:
+        return first(goal, [of_core], 1)
+    return first(goal, [partial(by_intervals, precision=bits), of_core], 0.5)
 
 
 class Range:
@@ -75,7 +72,8 @@ class Range:
                 if not bound.value.free and not (
                     bound.side in at and (at[bound.side] - origin(bound.value)) * bound.side > 0
                 ):
-                    self.ends[bound.side], at[bound.side] = bound.value, origin(bound.value)
+                    self.ends[bound.side] = bound.value
+                    at[bound.side] = origin(bound.value)
             steps = [arb(2) ** (arb(j) / 3 + arb(j) ** 5 / 400_000) for j in range(-24, 25)]
             if len(at) == 2:
                 places = [at[1] + (at[-1] - at[1]) * step / (1 + step) for step in steps]
@@ -123,12 +121,15 @@ class Range:
         """A simple point such that the slope seems to keep its sign from this end up to it."""
         signs = [sign(value) for value in self.values(slope)][::side]
         start = next((n for n, found in enumerate(signs) if found), None)
-        turn = next(
-            (n for n, found in enumerate(signs) if start is not None and found == -(signs[start] or 0)), None
-        )
-        if start is None or (turn - start < 3 if turn is not None else not anyway):
+        if start is None:
             return None
-        near, far = (max(start, turn - 4), turn - 2) if turn is not None else (22, 26)
+        turn = next((n for n, found in enumerate(signs) if found and found != signs[start]), None)
+        if turn is None and anyway:
+            near, far = 22, 26  # The middle of the grid.
+        elif turn is not None and turn - start >= 3:
+            near, far = max(start, turn - 4), turn - 2
+        else:
+            return None
         if side < 0:
             near, far = len(signs) - 1 - far, len(signs) - 1 - near
         return t.num(simplest_between(self.place(near), self.place(far)))
@@ -150,10 +151,10 @@ def moves(goal: Goal, variable: Term) -> Iterator[Tactic]:
         return
     if goal.cuts.count(variable) == MAX_CUTS:
         return
+    if any(value < 0 for value in span.values(term)):
+        return
     tried = set()
-    for form in (
-        calculus.forms(goal, variable)[:2] if not any(value < 0 for value in span.values(term)) else ()
-    ):
+    for form in calculus.forms(goal, variable)[:2]:
         for side in hard:
             cut = span.cut(form.slope, side, anyway=len(hard) == 2 and variable not in goal.cuts)
             if cut is not None and cut not in tried:

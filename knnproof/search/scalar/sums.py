@@ -49,9 +49,11 @@ def _compared(goal: Goal, term: Term) -> Proof:
     def ways() -> Iterator[Tactic]:
         later = []
         for head, primitive, bound in series.comparisons(relation):
-            way, spare = partial(using, head=head, primitive=primitive), series.high - series.low + (1 - head)
-            if series.infinite or -1 not in sampling.signs(goal, spare):
-                yield from [way] * serves(goal, term, bound)
+            way = partial(using, head=head, primitive=primitive)
+            spare = None if series.infinite else series.high - series.low + (1 - head)
+            if spare is None or -1 not in sampling.signs(goal, spare):
+                if serves(goal, term, bound):
+                    yield way
             elif head < 10 and serves(goal.given(long := t.rel(spare, ">=", 0)), term, bound):
                 later.append(partial(Goal.cases, formula=long, tactic=way, otherwise=_listed))
         yield from later
