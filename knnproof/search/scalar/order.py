@@ -1,16 +1,19 @@
-"""The order in which moves are tried on an inequality between numbers."""
+"""The order in which moves are tried on a relation between numbers.
+
+`solve` takes a goal apart and learns what signs it can. `_plan` then picks tables of moves, which are tried
+from top to bottom. A move that loses nothing gets all the work that is left, and a guess gets a share of it,
+so that a wrong guess leaves something for the moves below.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
-from itertools import islice
 from typing import Any
 
 from knnproof.kernel import polynomials as po
 from knnproof.kernel import terms as t
 from knnproof.kernel.rules import Proof, Statement
-from knnproof.kernel.terms import Term
 from knnproof.search.engine import predicates, sampling, shapes
 from knnproof.search.engine.goals import (
     Goal,
@@ -28,10 +31,10 @@ from knnproof.search.engine.signs import prepare, project, rounding_bounds, solv
 from knnproof.search.engine.smt import QUICK_EFFORT, arithmetic, with_function_facts
 from knnproof.search.scalar import (
     algebra,
-    averaging,
     bounding,
     calculus,
     cases,
+    conditions,
     gamma,
     generalising,
     improper,
@@ -44,6 +47,7 @@ from knnproof.search.scalar import (
     sums,
     taylor,
 )
+from knnproof.search.scalar.moves import Cut, Features, Move, first_of, found_by, tactics
 
 MAX_DEPTH = 20
 MAX_SIZE = 20_000
@@ -60,30 +64,23 @@ def quick(goal: Goal) -> Proof:
         return proof
     if goal.formula.op not in t.RELATIONS:
         return predicates.prove(goal, quick)
-    constants = [subdivision.of_constants] * (not goal.formula.free)
-    return first(goal, [*constants, arithmetic, with_function_facts], 1)
+    ways: list[Tactic] = [arithmetic, with_function_facts]
+    if not goal.formula.free:
+        ways.insert(0, subdivision.of_constants)
+    return first(goal, ways, 1)
 
 
 @remembered
 def solve(goal: Goal) -> Proof:
-    if (
-        not goal.formula.free
-        and goal.formula.op in t.RELATIONS
-        and (proof := attempt(goal, subdivision.by_intervals, 0.5))
-    ):
+    """The whole strategy."""
+    is_relation = goal.formula.op in t.RELATIONS
+    # Intervals come before any normal form, which for constants may be a huge number.
+    if is_relation and not goal.formula.free and (proof := attempt(goal, subdivision.by_intervals, 0.5)):
         return proof
     if proof := taken_apart(goal, solve):
         return proof
-    op = goal.formula.op
-    if op not in t.RELATIONS:
-        if op == "finite" and (case := cases.zero_base(goal)):
-            return goal.cases(case, solve)
-        binder = goal.formula.args[0].op if op in ("finite", "diverges") else None
-        special = {"integral": improper.convergence, "sum": series.convergence}.get(binder or "")
-        constants = [subdivision.of_constants] * (op in ("integer", "not") and not goal.formula.free)
-        return first(
-            goal, [*constants, partial(predicates.prove, inner=solve), *([special] if special else [])], 1
-        )
+    if not is_relation:
+        return _predicate(goal)
     if not shapes.is_scalar(goal.formula):
         return quick(goal)
     if goal.depth > MAX_DEPTH or goal.formula.size > MAX_SIZE or sampling.seen_false(goal):
@@ -93,150 +90,254 @@ def solve(goal: Goal) -> Proof:
     project(script)
     rounding_bounds(script)
     prepare(script, quick)
-    return script.close(lambda inner: first(inner, _moves(inner), 1))
+    return script.close(_by_moves)
 
 
-def _sharing(share: float, *tactics: Tactic) -> Iterator[Tactic]:
-    """Each may use this share of the work that is left when its turn comes."""
-    return (partial(first, tactics=[tactic], share=share) for tactic in tactics)
+def _predicate(goal: Goal) -> Proof:
+    op = goal.formula.op
+    if op == "finite" and (case := cases.zero_base(goal)):
+        return goal.cases(case, solve)
+    ways: list[Tactic] = [partial(predicates.prove, inner=solve)]
+    if op in ("integer", "not") and not goal.formula.free:
+        ways.insert(0, subdivision.of_constants)
+    if op in ("finite", "diverges"):
+        if goal.formula.args[0].op == "integral":
+            ways.append(improper.convergence)
+        elif goal.formula.args[0].op == "sum":
+            ways.append(series.convergence)
+    return first(goal, ways, 1)
 
 
-def _moves(goal: Goal) -> Iterator[Tactic]:
-    """First the moves that lose nothing, which get all the work; then the guesses."""
-    context, formula = goal.context, goal.formula
-    yield glance
-    yield from cases.pinned(goal)
-    gap = context.gap(formula)
-    atoms, algebraic = shapes.deep_atoms(context, gap), shapes.is_algebraic(context, gap)
-    yield from _sharing(0.4, *sums.binomial_bounds(goal))
-    if any(atom.op in t.BINDERS for atom in atoms):
-        yield from _with_binders(goal)
-    if not any(atom.free for atom in atoms):
-        yield from _sharing(
-            0.5, subdivision.of_constants, partial(algebra.restated, tactic=subdivision.of_constants)
-        )
-        yield arithmetic
+def _by_moves(goal: Goal) -> Proof:
+    for share, tactic in offered(goal):
+        if proof := attempt(goal, tactic, share):
+            return proof
+    raise Stuck(goal.formula)
+
+
+def offered(goal: Goal) -> Iterator[tuple[float, Tactic]]:
+    """The tactics for a relation, in order, each with its share. None is looked for before its turn."""
+    features = Features(goal)
+    for move in _plan(features):
+        if move.when(features):
+            for tactic in move.offers(features):
+                yield move.share, tactic
+
+
+def _plan(features: Features) -> Iterator[Move]:
+    yield from OPENING
+    if conditions.has_binders(features):
+        yield from WITH_BINDERS
+    if conditions.is_constant(features):
+        yield from CONSTANTS
         return
-    yield partial(arithmetic, most=QUICK_EFFORT)
-    yield from _sharing(0.2, with_function_facts)
-    yield from _sharing(0.3, *[generalising.in_one_variable] * (not algebraic))
-    if not sampling.points(goal):
-        yield from _sharing(0.5, contradiction, cases.against_last_fact)
-    if case := cases.open_case(goal, shapes.connected(context, formula)):
-        yield from _sharing(0.4, *cases.settling(goal, case))
-        yield lambda goal: goal.cases(case, solve)
+    yield from WITH_VARIABLES
+    if features.open_case is not None:  # Each case gets the whole plan again, with a better normal form.
+        yield from CASES
         return
-    yield from integers.listing(goal, 6)
-    yield from _sharing(0.6, integers.by_remainders)
-    if formula.op in ("==", "!="):
-        yield from _sharing(0.4, *[arithmetic] * algebraic)
-        yield from _equations(goal)
-        return
-    yield from _sharing(0.15, integers.between_integers)
-    yield from _sharing(0.8, generalising.without_rounding, algebra.by_factors)
-    yield from _sharing(0.5, *[arithmetic] * algebraic)
-    yield from _inequality(goal)
-
-
-def _with_binders(goal: Goal) -> Iterator[Tactic]:
-    yield partial(arithmetic, most=QUICK_EFFORT)
-    if case := cases.zero_base(goal):
-        yield lambda goal: goal.cases(case, solve)
-    termwise = list(averaging.moves(goal, lambda inner: solve(inner.deeper())))
-    ranges = [sub.args[2:] for sub in shapes.outside_binders(goal.formula) if sub.op in ("sum", "integral")]
-    yield from _sharing(0.3, *termwise[: len(set(ranges)) < len(ranges)])
-    yield from _sharing(0.7, *integrals.evaluations(goal))
-    yield from _sharing(0.3, *[subdivision.of_constants] * (not goal.formula.free))
-    yield from _sharing(0.4, *integers.inductions(goal), *sums.moves(goal), *improper.estimates(goal))
-    yield from _sharing(0.4, *bounding.moves(goal), *termwise)
-
-
-def _inequality(goal: Goal) -> Iterator[Tactic]:
-    core = algebra.core(goal)
-    variables, atoms = shapes.variables(po.to_term(core)), shapes.deep_atoms(goal.context, core)
-    plain, mixed = logarithms.splits(goal)
-    if len(variables) == 1 and any(map(shapes.is_tower, atoms)):
-        yield from _sharing(0.5, *renaming.moves(goal, fewer_variables=False)[:1])
-    yield from _sharing(0.85, *plain)
-    holes = [(v, place) for v in variables for place in calculus.tight_points(goal, v)]
-    if len(variables) > 1:
-        yield from _sharing(0.15, logarithms.by_exponentials, logarithms.by_tangents)
-        yield from _sharing(0.4, algebra.term_by_term, algebra.by_largest)
-        yield from _sharing(0.6, *renaming.moves(goal, fewer_variables=True))
-        yield from _sharing(0.5, *logarithms.weakenings(goal))
-    elif variables:
-        yield from _sharing(0.1, logarithms.by_exponentials)
-        yield from _sharing(0.3, *[subdivision.enclosing] * (not holes and subdivision.is_compact(goal)))
-        yield from _sharing(0.6, *taylor.moves(goal, variables[0], waves_only=True))
-    nested = any(shapes.is_nested(goal.context, atom) for atom in atoms)
-    if nested:
-        yield from _sharing(0.4, logarithms.by_exponentials, *renaming.moves(goal, fewer_variables=False))
-    if any(atom.op == "Gamma" and atom.free for atom in atoms):
-        yield from _sharing(0.35, *integers.inductions(goal))
-        yield from _sharing(0.5, *gamma.moves(goal))
-    yield from _sharing(0.6, *algebra.squarings(goal))
-    yield from _by_derivatives(goal, variables, holes)
-    yield from _sharing(0.6, *integers.listing(goal, integers.MAX_LISTED), *integers.inductions(goal), *mixed)
-    if not nested:
-        yield from _sharing(0.5, *renaming.moves(goal, fewer_variables=False))
-    if len(variables) == 1:
-        yield from _sharing(0.4, algebra.term_by_term, *logarithms.weakenings(goal))
-        yield from _sharing(0.6, *(subdivision.moves(goal, variables[0]) if variables[0].op == "int" else ()))
-    if (
-        not holes
-        and 0 not in sampling.signs(goal, po.to_term(core))
-        and (len(variables) == 1 or subdivision.is_compact(goal))
-    ):
-        yield from _sharing(0.4, subdivision.enclosing)
-    yield from _sharing(0.6, *integers.first_values_apart(goal))
-
-
-def _by_derivatives(goal: Goal, variables: list[Term], holes: list[tuple[Term, Term]]) -> Iterator[Tactic]:
-    """The forms whose derivatives are nearest to algebraic get every chance before the others get one."""
-    forms = sorted((form for v in variables for form in calculus.forms(goal, v)), key=lambda form: form.cost)
-    best = [form for form in forms if form.cost[:2] == forms[0].cost[:2]]
-    share = 0.8 if len(variables) == 1 else 0.55
-
-    def along(group: list[calculus.Form]) -> Iterator[Tactic]:
-        for way in (calculus.from_ends, calculus.between_ends):
-            for form in group:
-                yield from _sharing(share, *way(goal, form))
-
-    def splitting(places: list[tuple[Term, Term]], share: float) -> Iterator[Tactic]:
-        return _sharing(
-            share, *(partial(calculus.split_at, variable=v, place=place) for v, place in places[:2])
-        )
-
-    yield from along(best)
-    yield from splitting(holes, 0.8)
-    if len(variables) > 1:
-        yield from along([form for form in forms if form not in best])
-    turns = [(form.variable, place) for form in forms for place in calculus.turning_points(goal, form)]
-    turns = sorted(
-        (turn for turn in dict.fromkeys(turns) if turn not in holes), key=lambda turn: turn[1].size
-    )
-    yield from splitting(turns, 0.6)
-    if len(variables) == 1:
-        yield from _sharing(0.7, *(subdivision.moves(goal, variables[0]) if variables[0].op == "var" else ()))
-        yield from along([form for form in forms if form not in best])
-        yield from _sharing(0.6, *taylor.moves(goal, variables[0], waves_only=False))
-
-
-def _equations(goal: Goal) -> Iterator[Tactic]:
-    context, (left, right) = goal.context, goal.formula.args
-    if goal.formula.op == "==":
-        yield from _sharing(0.5, *integers.listing(goal, integers.MAX_LISTED), *integers.inductions(goal))
-        yield from _sharing(
-            0.4, *islice(integers.first_values_apart(goal), not shapes.is_plain(goal.formula))
-        )
-        yield lambda goal: algebra.through(goal.deeper(), t.rel(left, "<=", right), t.rel(left, ">=", right))
-    elif side := sampling.side(goal, left - right):
-        yield lambda goal: algebra.through(goal, t.rel(left, ">" if side > 0 else "<", right))
+    yield from INTEGERS
+    if features.goal.formula.op == "==":
+        yield from EQUATION
+    elif features.goal.formula.op == "!=":
+        yield from DISEQUATION
     else:
-        if len(powers := po.factors(context.gap(goal.formula))[1]) > 1:
-            yield lambda goal: algebra.through(goal, *(t.rel(base, "!=", 0) for base, _ in powers))
-        for variable in shapes.variables(goal.formula):
-            for fact in (fact for fact in context.facts if fact.op == "!="):
-                place = shapes.solved(context, context.gap(fact), variable)
-                if place is not None and calculus.is_inside(goal, variable, place):
-                    yield partial(calculus.split_at, variable=variable, place=place)
+        yield from RESTATING
+        yield from SIMPLIFYING
+        yield from DIFFERENTIATING
+        yield from LAST_RESORTS
+
+
+# Offers that take more than a call.
+
+
+def _termwise(features: Features) -> Iterable[Tactic]:
+    return features.termwise
+
+
+def _on_zero_base(features: Features) -> Iterator[Tactic]:
+    if case := cases.zero_base(features.goal):
+        yield lambda goal: goal.cases(case, solve)
+
+
+def _settling_open_case(features: Features) -> Iterator[Tactic]:
+    if case := features.open_case:
+        yield from cases.settling(features.goal, case)
+
+
+def _on_open_case(features: Features) -> Iterator[Tactic]:
+    if case := features.open_case:
+        yield lambda goal: goal.cases(case, solve)
+
+
+def _from_both_sides(goal: Goal) -> Proof:
+    left, right = goal.formula.args
+    return algebra.through(goal.deeper(), t.rel(left, "<=", right), t.rel(left, ">=", right))
+
+
+def _from_its_side(features: Features) -> Iterator[Tactic]:
+    left, right = features.goal.formula.args
+    yield lambda goal: algebra.through(goal, t.rel(left, ">" if features.side > 0 else "<", right))
+
+
+def _no_factor_vanishes(goal: Goal) -> Iterator[Tactic]:
+    powers = po.factors(goal.context.gap(goal.formula))[1]
+    if len(powers) > 1:
+        yield lambda goal: algebra.through(goal, *(t.rel(base, "!=", 0) for base, _ in powers))
+
+
+def _around_excluded_points(goal: Goal) -> Iterator[Tactic]:
+    for variable in shapes.variables(goal.formula):
+        for fact in (fact for fact in goal.context.facts if fact.op == "!="):
+            place = shapes.solved(goal.context, goal.context.gap(fact), variable)
+            if place is not None and calculus.is_inside(goal, variable, place):
+                yield partial(calculus.split_at, variable=variable, place=place)
+
+
+def _along(goal: Goal, forms: list[calculus.Form]) -> Iterator[Tactic]:
+    """Monotonicity for every form before concavity for any, since that takes a second derivative."""
+    for way in (calculus.from_ends, calculus.between_ends):
+        for form in forms:
+            yield from way(goal, form)
+
+
+def _along_best_forms(features: Features) -> Iterable[Tactic]:
+    return _along(features.goal, features.best_forms)
+
+
+def _along_other_forms(features: Features) -> Iterable[Tactic]:
+    return _along(features.goal, features.other_forms)
+
+
+def _at_first_two(cuts: list[Cut]) -> Iterable[Tactic]:
+    return [partial(calculus.split_at, variable=variable, place=place) for variable, place in cuts[:2]]
+
+
+def _subdividing(features: Features) -> Iterable[Tactic]:
+    return subdivision.moves(features.goal, features.variables[0])
+
+
+def _taylor(features: Features, waves_only: bool) -> Iterable[Tactic]:
+    return taylor.moves(features.goal, features.variables[0], waves_only)
+
+
+_briefly_by_z3 = tactics(partial(arithmetic, most=QUICK_EFFORT))
+_few_values = found_by(partial(integers.listing, most=6))
+_many_values = found_by(partial(integers.listing, most=integers.MAX_LISTED))
+_to_fewer_variables = found_by(partial(renaming.moves, fewer_variables=True))
+_to_fewer_functions = found_by(partial(renaming.moves, fewer_variables=False))
+
+# The tables.
+
+OPENING = (
+    Move(1, tactics(glance)),
+    Move(1, found_by(cases.pinned)),
+    # These go by the binomial coefficient as it is written, which later moves turn into Gamma.
+    Move(0.4, found_by(sums.binomial_bounds)),
+)
+
+WITH_BINDERS = (
+    Move(1, _briefly_by_z3),
+    Move(1, _on_zero_base),
+    # Two sums or integrals over one range are often in order point by point, and then need no closed form.
+    Move(0.3, first_of(_termwise), when=conditions.two_binders_share_a_range),
+    # A closed form loses nothing, so it comes before any estimate.
+    Move(0.7, found_by(integrals.evaluations)),
+    Move(0.3, tactics(subdivision.of_constants), when=conditions.written_without_variables),
+    Move(0.4, found_by(integers.inductions, sums.moves, improper.estimates, bounding.moves)),
+    Move(0.4, _termwise),
+)
+
+CONSTANTS = (
+    Move(0.5, tactics(subdivision.of_constants)),
+    Move(0.5, tactics(partial(algebra.restated, tactic=subdivision.of_constants))),
+    Move(1, tactics(arithmetic)),
+)
+
+WITH_VARIABLES = (
+    # Most goals are side conditions that z3 settles at once. It gets longer below, where it knows enough.
+    Move(1, _briefly_by_z3),
+    Move(0.2, tactics(with_function_facts)),
+    Move(0.3, tactics(generalising.in_one_variable), when=conditions.not_algebraic),
+    # The moves below steer by sample points, so they are blind where there are none.
+    Move(0.5, tactics(contradiction, cases.against_last_fact), when=conditions.domain_seems_empty),
+)
+
+CASES = (
+    Move(0.4, _settling_open_case),
+    Move(1, _on_open_case),
+)
+
+INTEGERS = (
+    Move(1, _few_values),
+    Move(0.6, tactics(integers.by_remainders)),
+)
+
+EQUATION = (
+    Move(0.4, tactics(arithmetic), when=conditions.algebraic),
+    Move(0.5, _many_values),
+    Move(0.5, found_by(integers.inductions)),
+    Move(0.4, first_of(found_by(integers.first_values_apart)), when=conditions.written_with_binders),
+    Move(1, tactics(_from_both_sides)),
+)
+
+DISEQUATION = (
+    Move(0.4, tactics(arithmetic), when=conditions.algebraic),
+    Move(1, _from_its_side, when=conditions.keeps_one_side),
+    Move(1, found_by(_no_factor_vanishes, _around_excluded_points), when=conditions.keeps_no_side),
+)
+
+#: An inequality starts here. Factors come before z3's long turn, since each is of lower degree.
+RESTATING = (
+    Move(0.15, tactics(integers.between_integers)),
+    Move(0.8, tactics(generalising.without_rounding, algebra.by_factors)),
+    Move(0.5, tactics(arithmetic), when=conditions.algebraic),
+)
+
+#: Getting rid of a function or a variable, before derivatives make the goal longer.
+SIMPLIFYING = (
+    # One logarithm of exp(exp(x)) still leaves an exponential, so name the inner one first.
+    Move(0.5, first_of(_to_fewer_functions), when=conditions.tower_in_one_variable),
+    Move(0.85, lambda features: features.plain_logarithms),
+    Move(
+        0.15, tactics(logarithms.by_exponentials, logarithms.by_tangents), when=conditions.several_variables
+    ),
+    Move(0.4, tactics(algebra.term_by_term, algebra.by_largest), when=conditions.several_variables),
+    Move(0.6, _to_fewer_variables, when=conditions.several_variables),
+    Move(0.5, found_by(logarithms.weakenings), when=conditions.several_variables),
+    Move(0.1, tactics(logarithms.by_exponentials), when=conditions.one_variable),
+    Move(0.3, tactics(subdivision.enclosing), when=conditions.slack_on_an_interval),
+    # Sines, nested functions and Gamma do not differentiate away.
+    Move(0.6, partial(_taylor, waves_only=True), when=conditions.one_variable),
+    Move(0.4, tactics(logarithms.by_exponentials), when=conditions.nested),
+    Move(0.4, _to_fewer_functions, when=conditions.nested),
+    Move(0.35, found_by(integers.inductions), when=conditions.has_gamma),
+    Move(0.5, found_by(gamma.moves), when=conditions.has_gamma),
+    Move(0.6, found_by(algebra.squarings)),
+)
+
+#: The forms whose derivatives are nearest to algebraic get every chance before the others get one.
+DIFFERENTIATING = (
+    Move(0.8, _along_best_forms, when=conditions.one_variable),
+    Move(0.55, _along_best_forms, when=conditions.several_variables),
+    # A goal that is tight inside its range is monotone at best on each side of that point.
+    Move(0.8, lambda features: _at_first_two(features.tight_points)),
+    # Another variable may serve, which is cheaper than a cut. With only one, the cuts come first.
+    Move(0.55, _along_other_forms, when=conditions.several_variables),
+    Move(0.6, lambda features: _at_first_two(features.turning_points)),
+    Move(0.7, _subdividing, when=conditions.one_real_variable),
+    Move(0.8, _along_other_forms, when=conditions.one_variable),
+    Move(0.6, partial(_taylor, waves_only=False), when=conditions.one_variable),
+)
+
+#: Moves that are slow, or that have not had their turn above because the goal did not call for them.
+LAST_RESORTS = (
+    Move(0.6, _many_values),
+    Move(0.6, found_by(integers.inductions)),
+    Move(0.6, lambda features: features.other_logarithms),
+    Move(0.5, _to_fewer_functions, when=conditions.not_nested),
+    Move(0.4, tactics(algebra.term_by_term), when=conditions.one_variable),
+    Move(0.4, found_by(logarithms.weakenings), when=conditions.one_variable),
+    Move(0.6, _subdividing, when=conditions.one_integer_variable),
+    Move(0.4, tactics(subdivision.enclosing), when=conditions.nowhere_tight),
+    Move(0.6, found_by(integers.first_values_apart)),
+)
