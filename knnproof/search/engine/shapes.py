@@ -10,6 +10,7 @@ from weakref import WeakKeyDictionary
 
 from knnproof.kernel import polynomials as po
 from knnproof.kernel import terms as t
+from knnproof.kernel.analysis import regular
 from knnproof.kernel.context import Context
 from knnproof.kernel.normal import OPAQUE
 from knnproof.kernel.polynomials import Exponent, Poly
@@ -42,6 +43,14 @@ def term_of(monomial: po.Monomial) -> Term:
 
 def has_factorial(body: Term, j: Term) -> bool:
     return any(sub.op in ("factorial", "Gamma", "binomial") and j in sub.free for sub in t.subterms(body))
+
+
+def is_differentiable(term: Term, variable: Term) -> bool:
+    """Whether the kernel has a derivative for the term anywhere. Ask before calling `derivative`.
+
+    It has none for an indicator, a declared symbol or a tail integral. That of min or max holds indicators.
+    """
+    return t.FALSE not in t.subterms(regular(term, variable, True))
 
 
 def written_factors(term: Term) -> list[Term]:

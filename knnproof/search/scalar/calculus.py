@@ -63,7 +63,7 @@ def forms(goal: Goal, variable: Term) -> list[Form]:
     if (
         not shapes.depends(p, variable)
         or len(p) > MAX_TERMS
-        or t.FALSE in t.subterms(regular(po.to_term(p), variable, True))
+        or not shapes.is_differentiable(po.to_term(p), variable)
     ):
         return []
     moving = [atom for atom in po.atoms(p) if variable in atom.free]
@@ -87,7 +87,7 @@ def forms(goal: Goal, variable: Term) -> list[Form]:
                 continue
             below = goal.tidy(below * side)
             value = goal.given(t.rel(below, ">", 0)).tidy(po.to_term(p) / below)
-        if value not in found and variable in value.free:
+        if value not in found and variable in value.free and shapes.is_differentiable(value, variable):
             inner = goal.given(t.rel(below, ">", 0)).given(regular(value, variable, True))
             try:
                 slope = inner.tidy(derivative(value, variable))
@@ -206,6 +206,7 @@ def between_ends(goal: Goal, form: Form) -> Iterator[Tactic]:
     if (
         pairs
         and not sampling.side(goal, form.slope)
+        and shapes.is_differentiable(form.slope, form.variable)
         and 1 not in sampling.signs(goal, derivative(form.slope, form.variable))
     ):
         for low, high in pairs:

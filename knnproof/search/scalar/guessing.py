@@ -23,11 +23,14 @@ from knnproof.search.engine.goals import Goal
 MAX_PARTS = 14
 #: SymPy takes about a second to start and answer, and is charged for it.
 SYMPY_WORK = 60_000
+#: By the clock, as a backstop to the limit that `closed_forms` sets itself.
 SYMPY_SECONDS = 20
 
 
 def _by_sympy(goal: Goal, task: str, body: Term, variable: Term) -> Term | None:
     """In a process of its own, since SymPy can run for ever in one call."""
+    if not shapes.is_scalar(body):  # Symbols and means do not survive the way back from SymPy.
+        return None
     names = {v: t.var(f"v{n}", v.op == "int") for n, v in enumerate(shapes.variables(body, variable))}
     question = (
         task,
@@ -48,7 +51,7 @@ def _by_sympy(goal: Goal, task: str, body: Term, variable: Term) -> Term | None:
                 command, input=pickle.dumps(question), capture_output=True, timeout=limit, check=True
             )
             memory[question] = pickle.loads(done.stdout)
-        except subprocess.SubprocessError:
+        except subprocess.SubprocessError:  # Our timeout, or its own limit on processor time.
             memory[question] = None
     if memory[question] is None:
         return None
@@ -128,6 +131,8 @@ def antiderivative(inside: Goal, body: Term, x: Term) -> Term | None:
 
     def trials(shape: Monomial) -> Iterator[Term]:
         term = shapes.term_of(shape)
+        if not shapes.is_differentiable(term, x):
+            return
         exponent = goal.normal(t.add(*(base.args[0] * e for base, e in shape if base.op == "exp")))
         yield term * x
         if exponent:

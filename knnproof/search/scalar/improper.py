@@ -127,6 +127,8 @@ def _finite_by(goal: Goal, way: Callable[[Integral], object]) -> Proof:
 
 def _diverges(integral: Integral) -> None:
     """Compare with c/u at a pole or at infinity."""
+    if integral.low is -t.INFINITY:
+        raise Stuck
     script, x, inside = integral.script, integral.x, integral.inside()
     goal, low, high = script.goal, integral.low, integral.high
     atoms = shapes.deep_atoms(inside.context, inside.normal(integral.body))
@@ -141,12 +143,7 @@ def _diverges(integral: Integral) -> None:
         seen = [
             v for at, u in near for v in sampling.values(goal, t.substitute(integral.body, {x: at}) * u)[:1]
         ]
-        if (
-            len(seen) < 2
-            or not abs(seen[0]) > 1e-6
-            or not abs(seen[1]) > abs(seen[0]) * 0.999999
-            or low is -t.INFINITY
-        ):
+        if len(seen) < 2 or not abs(seen[0]) > 1e-6 or not abs(seen[1]) > abs(seen[0]) * 0.999999:
             raise Stuck
         scale = (1 if seen[0] > 0 else -1) * (2**10 if abs(seen[0]) > 1 / 64 else 2**24)
         if high is t.INFINITY and place in (None, low):
@@ -207,6 +204,8 @@ def _against_own_bound(goal: Goal, term: Term) -> Proof:
     if not (level := bounding.own_bound(goal, term, tail.low, tail.x)):
         raise Stuck
     primitive = tail.inside().tidy(-level)
+    if not shapes.is_differentiable(primitive, tail.x):
+        raise Stuck
     other = Integral(
         script, tail.over(tail.low, tail.high, tail.inside().tidy(derivative(primitive, tail.x)))
     )

@@ -136,6 +136,8 @@ class Integral:
         )
         values = [inside.tidy(self.body / shape), *exponents]
         if self.high is t.INFINITY and decay:
+            if not shapes.is_differentiable(po.to_term(decay), x):
+                raise Stuck
             order = inside.tidy(x * derivative(po.to_term(decay), x) / po.to_term(decay))
             values += [inside.tidy(po.to_term(decay) / x**order), order]
         if (

@@ -124,6 +124,8 @@ class _Limits:
         for atom in (a for a in po.atoms(p) if a.op == "log" and a.args[0].op == "add" and u in a.free):
             order, slope = 0, atom.args[0]
             while order < MAX_LHOPITAL and not goal.normal(t.substitute(slope, {u: t.ZERO})):
+                if not shapes.is_differentiable(slope, u):
+                    raise Stuck
                 order, slope = order + 1, near.tidy(derivative(slope, u))
             if order and tries and (line := shapes.linear(p, atom)):
                 inner, hole = atom.args[0] / u**order, t.fresh(t.var("h"), atom.free)
@@ -151,6 +153,8 @@ class _Limits:
         if order <= 0:
             raise Stuck
         top = near.tidy(po.to_term(p) * self.u**order)
+        if not shapes.is_differentiable(top, self.u):
+            raise Stuck
         if self.script.goal.normal(limit := self.of(top, 0)):
             raise Stuck
         self._as_stated(top, limit, t.ZERO)
@@ -167,7 +171,7 @@ class _Limits:
 
     def _large(self, near: Goal, exponent: Term, tries: int) -> list[Term]:
         """The three limits that follow when a term grows like a power of 1/u."""
-        order = -min(shapes.by_power(near.normal(exponent), self.u))
+        order = -min(shapes.by_power(near.normal(exponent), self.u), default=0)
         if order <= 0:
             raise Stuck
         scaled = t.mul(self.u**order, exponent)
@@ -194,9 +198,10 @@ class _Limits:
             wave = po.to_term(po.product(waves))
             rest = po.to_term({tuple(w for w in monomial if w not in waves): coefficient})
             self._as_stated(rest, self.of(rest, tries), t.ZERO)
-            bound = max(
-                abs(iv.rational(end)) for end in near.context.bounds(po.of_term(wave)) if end.is_finite()
-            )
+            ends = near.context.bounds(po.of_term(wave))
+            if not iv.is_finite(ends):  # A wave in a denominator.
+                raise Stuck
+            bound = max(abs(iv.rational(end)) for end in ends)
             return t.Term("mul", (rest, wave)), self._use(
                 "limit_damped", self._function(rest), self._function(wave), self.reach, bound
             )
@@ -251,7 +256,8 @@ class _Limits:
                 "limit_product", [fixed, *(shapes.term_of((power,)) for power in moving)], tries
             )
         [(base, exponent)] = moving
-        if base is self.u or (base.op != "add" and len(base.args) != 1):
+        # A declared symbol or an indicator may have one argument too, but nothing says that it is continuous.
+        if base.op != "add" and t.FUNCTIONS.get(base.op) != 1:
             raise Stuck
         hole = t.fresh(t.var("h"), base.free)
         inner = po.to_term(po.of_term(base)) if base.op == "add" else base.args[0]

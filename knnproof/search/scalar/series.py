@@ -48,6 +48,8 @@ def _by_mean_value(goal: Goal, primitive: Term, body: Term) -> Proof:
             t.substitute(primitive.args[1], {primitive.args[0]: x})
             - t.substitute(body.args[1], {body.args[0]: j}) * x
         )
+        if not shapes.is_differentiable(gap, x):
+            raise Stuck
         gap *= sampling.side(goal, t.substitute(gap, {x: j + 1}) - t.substitute(gap, {x: j}))
         inside = t.function([x], t.all_of(t.rel(j, "<", x), t.rel(x, "<", j + 1)))
         return conclude(

@@ -28,6 +28,8 @@ def _sign_at(term: Term, variable: Term, place: Term) -> int | None:
 
 
 def _slope(goal: Goal, value: Term, variable: Term) -> Term:
+    if not shapes.is_differentiable(value, variable):
+        raise Stuck
     return po.to_term(goal.given(regular(value, variable, True)).normal(derivative(value, variable)))
 
 
