@@ -37,7 +37,8 @@ def moves(goal: Goal, inner: Tactic, mentioned: Collection[Term] = ()) -> Iterat
     tried = set()
     for kept in dict.fromkeys([(), tuple(binder for binder in outermost if binder in mentioned)]):
         for like in dict.fromkeys(outermost + nested):
-            for mode in ("spread",) if like.op == "mean" else ("linear", "spread"):
+            modes = ["spread"] if like.op == "mean" else ["linear", "spread"]
+            for mode in modes:
                 try:
                     premise = parts_of(averaged(goal.formula, (like, *kept), mode))[0]
                 except Rejected:

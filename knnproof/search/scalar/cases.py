@@ -48,7 +48,9 @@ def pinned(goal: Goal, rest: Tactic = solve) -> Iterator[Tactic]:
         present = fact.free & goal.formula.free
         if fact.op not in t.RELATIONS or not present or (gap := _vanishing(goal, fact)) is None:
             continue
-        for variable in [fact.args[0]] if fact.args[0] in present else shapes.variables(*present):
+        # A fact `v == ...` reads as a definition of v, so no other variable is solved for.
+        candidates = [fact.args[0]] if fact.args[0] in present else shapes.variables(*present)
+        for variable in candidates:
             value = shapes.solved(goal.context, gap, variable)
             usable = (
                 value is not None and _can_stand_for(value, variable) and value.free.isdisjoint(goal.moved)

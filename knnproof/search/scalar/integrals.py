@@ -126,7 +126,8 @@ class Integral:
             raise Stuck
         size = t.call("abs", po.to_term(po.product((base, e) for base, e in powers if x in base.free)))
         rest, exponents = inside.normal(t.call("log", size)), []
-        for base in (x,) if self.high is t.INFINITY else (x, t.ONE - x):
+        bases = [x] if self.high is t.INFINITY else [x, t.ONE - x]
+        for base in bases:
             groups = shapes.by_power(rest, po.to_term(inside.normal(t.call("log", base))))
             rest = groups.get(0, {})
             exponents.append(po.to_term(groups.get(1, {})))
