@@ -125,13 +125,23 @@ def _decay(goal: Goal, exponent: Poly, base: Term, x: Term) -> Term | None:
     return rate if goal.knows(rate, ">", 0) else None
 
 
+def _has_no_slope(term: Term) -> bool:
+    """Whether `derivative` can make nothing of the outermost operation.
+
+    A sum, a floor or Gamma passes: it is taken as constant, and the guess may still bound a sum of it.
+    """
+    if term.op == "integral":
+        return any(map(t.is_infinite, term.args[2:]))
+    return term.op in ("ind", "apply", "mean")
+
+
 def antiderivative(inside: Goal, body: Term, x: Term) -> Term | None:
     """`inside` knows the range of x."""
     goal = inside.given(t.rel(x, "!=", 0))
 
     def trials(shape: Monomial) -> Iterator[Term]:
         term = shapes.term_of(shape)
-        if not shapes.is_differentiable(term, x):
+        if any(x in sub.free and _has_no_slope(sub) for sub in t.subterms(term)):
             return
         exponent = goal.normal(t.add(*(base.args[0] * e for base, e in shape if base.op == "exp")))
         yield term * x
