@@ -25,6 +25,10 @@ def _pointwise_first(goal: Goal, inner: Tactic) -> Proof:
     return side_by_side(goal, [pointwise, *conditions], inner)
 
 
+def _averaged(goal: Goal, binders: tuple[Term, ...], mode: str, inner: Tactic) -> Proof:
+    return goal.by("average", binders, partial(_pointwise_first, inner=inner), detail=mode)
+
+
 def moves(goal: Goal, inner: Tactic, mentioned: Collection[Term] = ()) -> Iterator[Tactic]:
     """Each way of removing one kind of binder, with and without those that facts have something to say of."""
     ops = ("mean", "sum", "integral")
@@ -33,20 +37,15 @@ def moves(goal: Goal, inner: Tactic, mentioned: Collection[Term] = ()) -> Iterat
     tried = set()
     for kept in dict.fromkeys([(), tuple(binder for binder in outermost if binder in mentioned)]):
         for like in dict.fromkeys(outermost + nested):
-            for mode in ("spread",) if like.op == "mean" else ("linear", "spread"):
+            modes = ["spread"] if like.op == "mean" else ["linear", "spread"]
+            for mode in modes:
                 try:
                     premise = parts_of(averaged(goal.formula, (like, *kept), mode))[0]
                 except Rejected:
                     continue
                 if premise not in tried and goal.formula not in t.subterms(premise):
                     tried.add(premise)
-                    rest = partial(_pointwise_first, inner=inner)
-                    yield partial(
-                        lambda g, terms, mode, rest: g.by("average", terms, rest, detail=mode),
-                        terms=(like, *kept),
-                        mode=mode,
-                        rest=rest,
-                    )
+                    yield partial(_averaged, binders=(like, *kept), mode=mode, inner=inner)
 
 
 def termwise(goal: Goal, step: Tactic = solve) -> Proof:

@@ -23,11 +23,14 @@ from knnproof.search.engine.goals import Goal
 MAX_PARTS = 14
 #: SymPy takes about a second to start and answer, and is charged for it.
 SYMPY_WORK = 60_000
+#: By the clock, as a backstop to the limit that `closed_forms` sets itself.
 SYMPY_SECONDS = 20
 
 
 def _by_sympy(goal: Goal, task: str, body: Term, variable: Term) -> Term | None:
     """In a process of its own, since SymPy can run for ever in one call."""
+    if not shapes.is_scalar(body):  # Symbols and means do not survive the way back from SymPy.
+        return None
     names = {v: t.var(f"v{n}", v.op == "int") for n, v in enumerate(shapes.variables(body, variable))}
     question = (
         task,
@@ -48,9 +51,11 @@ def _by_sympy(goal: Goal, task: str, body: Term, variable: Term) -> Term | None:
                 command, input=pickle.dumps(question), capture_output=True, timeout=limit, check=True
             )
             memory[question] = pickle.loads(done.stdout)
-        except subprocess.SubprocessError:
+        except subprocess.SubprocessError:  # Our timeout, or its own limit on processor time.
             memory[question] = None
-    return memory[question] and t.substitute(memory[question], {new: old for old, new in names.items()})
+    if memory[question] is None:
+        return None
+    return t.substitute(memory[question], {new: old for old, new in names.items()})
 
 
 def _by_shape(p: Poly, x: Term) -> dict[Monomial, Poly]:
@@ -114,8 +119,20 @@ def _gaussian(goal: Goal, exponent: Poly, x: Term) -> Iterator[Term]:
 def _decay(goal: Goal, exponent: Poly, base: Term, x: Term) -> Term | None:
     """The rate c > 0 at which the exponent falls as the base grows, if both are affine in x."""
     falling, growing = shapes.linear(exponent, x), shapes.linear(po.of_term(base), x)
-    rate = falling and growing and goal.tidy(-po.to_term(falling[0]) / po.to_term(growing[0]))
-    return rate if rate and goal.knows(rate, ">", 0) else None
+    if falling is None or growing is None:
+        return None
+    rate = goal.tidy(-po.to_term(falling[0]) / po.to_term(growing[0]))
+    return rate if goal.knows(rate, ">", 0) else None
+
+
+def _has_no_slope(term: Term) -> bool:
+    """Whether `derivative` can make nothing of the outermost operation.
+
+    A sum, a floor or Gamma passes: it is taken as constant, and the guess may still bound a sum of it.
+    """
+    if term.op == "integral":
+        return any(map(t.is_infinite, term.args[2:]))
+    return term.op in ("ind", "apply", "mean")
 
 
 def antiderivative(inside: Goal, body: Term, x: Term) -> Term | None:
@@ -124,6 +141,8 @@ def antiderivative(inside: Goal, body: Term, x: Term) -> Term | None:
 
     def trials(shape: Monomial) -> Iterator[Term]:
         term = shapes.term_of(shape)
+        if any(x in sub.free and _has_no_slope(sub) for sub in t.subterms(term)):
+            return
         exponent = goal.normal(t.add(*(base.args[0] * e for base, e in shape if base.op == "exp")))
         yield term * x
         if exponent:
@@ -138,7 +157,8 @@ def antiderivative(inside: Goal, body: Term, x: Term) -> Term | None:
             if base.op in ("add", "log") or base is x:
                 raised = term * base * (t.call("log", t.call("abs", base)) if power == -1 else 1)
                 yield from (raised, raised / x, raised * x)
-                yield from (raised * inner for inner in base.args[:1] if base.op == "log")
+                if base.op == "log":
+                    yield raised * base.args[0]
                 groups = shapes.by_power(po.of_term(base), x)
                 if base.op == "add" and power == -1 and groups.keys() == {0, 2}:
                     yield t.call("atan", x * t.call("sqrt", po.to_term(groups[2]) / po.to_term(groups[0])))
@@ -159,15 +179,17 @@ def antidifference(inside: Goal, body: Term, j: Term) -> Term | None:
 
     powers = po.factors(inside.normal(body))[1]
     below = [base for base, e in powers if e < 0 and j in base.free and base.op in ("int", "add")]
-    for factor in below if len(below) > 1 else ():
-        if j not in (ratio := inside.tidy(body / change(body * factor))).free:
-            return inside.tidy(body * factor * ratio)
+    if len(below) > 1:  # As for 1/(j*(j + 1)): a multiple of the body without one of its denominators.
+        for factor in below:
+            if j not in (ratio := inside.tidy(body / change(body * factor))).free:
+                return inside.tidy(body * factor * ratio)
     growth = inside.normal(change(body) / body)
     hypergeometric = all(
         atom.op in ("int", "add") or j not in atom.free for atom in po.atoms(po.cancelled(growth))
     )
     whole = all(e.denominator == 1 for base, e in powers if base.op != "exp")
     hopeful = hypergeometric and whole and len([base for base, _ in powers if j in base.free]) > 1
-    return _by_parts(inside, body, j, change, trials) or (
-        _by_sympy(inside, "sum", body, j) if hopeful else None
-    )
+    found = _by_parts(inside, body, j, change, trials)
+    if found is None and hopeful:
+        return _by_sympy(inside, "sum", body, j)
+    return found
