@@ -9,7 +9,9 @@ from pathlib import Path
 
 DERIVATIONS = Path(__file__).parent.parent / "derivations"
 #: Run apart, since a command's peak memory starts at that of the process that starts it.
-FORGET = "from knnproof.checking.records import FOLDER; [f.unlink() for f in FOLDER.glob('checked-*.json')]"
+FORGET = (
+    "from knnproof.checking.cache import FOLDER; [f.unlink() for f in FOLDER.glob('certificates-*.json')]"
+)
 
 
 def long_derivation(steps):

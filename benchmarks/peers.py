@@ -9,8 +9,8 @@ from operator import mul
 import sympy as sp
 import z3
 
-from knnproof.derivation import symbolic
 from knnproof.derivation.parser import parse_formula
+from knnproof.derivation.sympy_out import to_sympy
 from knnproof.kernel import terms as t
 
 _OPERATIONS = {
@@ -123,14 +123,14 @@ def _sympy(claim, given, _):
     positive = [
         v for v, low, op in lows if low.op == "num" and (low.value > 0 or (low.value == 0 and "=" not in op))
     ]
-    relation = symbolic.to_sympy(claim, positive)
+    relation = to_sympy(claim, positive)
     gap = sp.simplify((relation.lhs - relation.rhs).doit())
     decided = relation.func(gap, 0)
     if decided in (sp.true, sp.false):
         return "proved" if decided else "refuted"
     if len(gap.free_symbols) == 1 and len(claim.free | given.free) == 1:
         [x] = gap.free_symbols
-        sets = [sp.solveset(symbolic.to_sympy(fact, positive), x, sp.Reals) for fact in conditions]
+        sets = [sp.solveset(to_sympy(fact, positive), x, sp.Reals) for fact in conditions]
         domain = sp.Intersection(sp.Interval.open(0, sp.oo) if x.is_positive else sp.Reals, *sets)
         failures = sp.solveset(decided.negated, x, domain)
         if failures.is_empty or (failures.is_empty is False and not x.is_integer):

@@ -9,13 +9,13 @@ import sys
 from importlib import import_module
 from typing import Any
 
-from knnproof.errors import InputError
+from knnproof.errors import InputError, InternalError
 
 _HOMES: dict[str, str] = {
-    "audit": "knnproof.checking.documents",
-    "check": "knnproof.checking.documents",
-    "explore": "knnproof.report.explorer",
-    "replay": "knnproof.checking.certificate_files",
+    "audit": "knnproof.checking.runs",
+    "check": "knnproof.checking.runs",
+    "explore": "knnproof.bounds.explorer",
+    "replay": "knnproof.checking.replaying",
     "prove": "knnproof.checking.claims",
     "mimic": "knnproof.neighbours.mimicking",
     "nearest": "knnproof.neighbours.rho_search",
@@ -29,7 +29,7 @@ _HOMES: dict[str, str] = {
     "model_conditions": "knnproof.models.conditions",
 }
 
-__all__ = ["InputError", *_HOMES]
+__all__ = ["InputError", "InternalError", *_HOMES]
 
 if "IPython" in sys.modules:
     import_module("knnproof.report.jupyter").register()

@@ -1,4 +1,4 @@
-"""The one exception that bad input raises, and what messages do with a user's words."""
+"""The exceptions for bad input and for faults of our own, and what messages do with a user's words."""
 
 from __future__ import annotations
 
@@ -18,6 +18,19 @@ class InputError(ValueError):
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.file, self.line, self.column) if part is not None)
         return f"{place}: {self.cause}" if place else self.cause
+
+
+class InternalError(Exception):
+    """A fault of knnproof or of its installation. The command line prints it in one line and exits with 4."""
+
+
+class SearchFault(RuntimeWarning):
+    """The search raised an exception. That costs only its line, which is `undecided`."""
+
+
+def described(error: BaseException) -> str:
+    """An exception in one short line."""
+    return f"{type(error).__name__}: {' '.join(str(error).split())[:300]}".removesuffix(": ")
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

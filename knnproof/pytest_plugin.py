@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from knnproof.checking.results import Claim, Result
     from knnproof.derivation.document import Document
 
-_CHAIN_BLOCK = re.compile(rb"(```|~~~)[ \t]*chain\b", re.IGNORECASE)
+_CHAIN_BLOCK = re.compile(rb"(```|~~~)[ \t{.]*chain\b", re.IGNORECASE)
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -60,12 +60,11 @@ class Derivation(pytest.File):
             self.document = Loader().load(self.path)
         except InputError as error:
             raise self.CollectError(str(error)) from None
-        for entry in self.document.entries:
-            if entry.role in (*CHECKED, "cite", "informal"):
-                test = ClaimTest.from_parent(self, name=entry.name, file=self, line=entry.place.line or 1)
-                if entry.role not in CHECKED:
-                    test.add_marker(pytest.mark.skip(f"`{entry.role}` is not checked"))
-                yield test
+        for entry in self.document.stated:
+            test = ClaimTest.from_parent(self, name=entry.name, file=self, line=entry.place.line or 1)
+            if entry.role not in CHECKED:
+                test.add_marker(pytest.mark.skip(f"`{entry.role}` is not checked"))
+            yield test
 
     @cached_property
     def outcome(self) -> Result | InputError:

@@ -5,10 +5,10 @@ from fractions import Fraction
 from functools import cache
 from itertools import product
 
-from knnproof.derivation.document import Law, SmallModel
 from knnproof.kernel import terms as t
+from knnproof.kernel.questions import Law, SmallModel
 from knnproof.kernel.terms import Term
-from knnproof.semantics.interpretation import Interpretation, rational
+from knnproof.semantics.interpretation import Interpretation, Valuation, rational
 from knnproof.semantics.sweep import Unsupported
 from tests.calculus_oracle import Calculus
 from tests.oracle import Undefined, Unsure
@@ -21,20 +21,15 @@ NUMBERS = list(map(Fraction, _LISTED.split()))
 
 class Exact(Interpretation):
     def __init__(self, model, sizes, steps=30_000):
-        super().__init__(model, lambda comparison: _CALCULUS.truth(comparison, {}))
-        self.sizes, self.steps = sizes, steps
-
-    def truth(self, formula, values):
-        if formula.op == "finite" and formula.args[0].op == "mean" and self.law(formula.args[0].args[0])[1]:
-            return True  # A mean over finitely many atoms.
-        return super().truth(formula, values)
+        super().__init__(model, sizes, lambda comparison: _CALCULUS.truth(comparison, {}))
+        self.steps = steps
 
     def outcome(self, formula, point):
         """As `Oracle.outcome`. The point gives sources a tuple of draws."""
         self.steps_left = self.steps
         values = {v: value if isinstance(value, tuple) else rational(value) for v, value in point.items()}
         try:
-            return "true" if self.truth(formula, values) else "false"
+            return "true" if Valuation(self, values).truth(formula) else "false"
         except Undefined:
             return "undefined"
         except (Unsupported, Unsure):
@@ -69,7 +64,7 @@ def coin_models(formula, size=2):
     laws = {s: coins for s in sources if not t.is_integer(s)}
     sizes = {s: t.num(size) for s in sources if t.is_integer(s)}
     return [
-        Exact(SmallModel("coins", "", laws, dict(zip(symbols, meanings, strict=True))), sizes)
+        Exact(SmallModel("coins", laws, dict(zip(symbols, meanings, strict=True))), sizes)
         for meanings in product(*map(_meanings, symbols))
     ]
 

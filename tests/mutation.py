@@ -24,7 +24,7 @@ class Mutant:
         node = shown = self.formula
         for n in self.path:
             node = node.args[n]
-            shown = node if t.kind(node) == "formula" else shown
+            shown = node if node.kind == "formula" else shown
         return str(shown)
 
 
@@ -52,7 +52,7 @@ def _abstracted(term, names):
         return math.prod([_abstracted(term.args[0], names)] * int(term.args[1].value))
     if op not in _OPERATIONS:
         name = names.setdefault(term, f"v{len(names)}")
-        if t.kind(term) == "formula":
+        if term.kind == "formula":
             return z3.Bool(name)
         return z3.ToReal(z3.Int(name)) if t.is_integer(term) else z3.Real(name)
     return _OPERATIONS[op](*(_abstracted(arg, names) for arg in term.args))

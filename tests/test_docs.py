@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import knnproof
-from knnproof import library
 from knnproof.cli import main
+from knnproof.derivation import shelves
 
 ROOT = Path(__file__).parent.parent
 _EVENT = re.compile(
@@ -50,4 +50,4 @@ def test_every_trusted_statement_is_listed():
         r"^\| `(\w+)` \| (`.*`) \|$", (ROOT / "docs" / "trust.md").read_text(encoding="utf-8"), re.M
     )
     listed = {shelf: re.findall(r"`(\w+)`", names) for shelf, names in rows}
-    assert listed == {name: [entry.name for entry in library.shelf(name).entries] for name in library.names()}
+    assert listed == {name: [entry.name for entry in shelves.shelf(name).entries] for name in shelves.names()}

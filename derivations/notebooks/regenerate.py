@@ -10,9 +10,9 @@ from typing import Any
 import nbformat
 
 import knnproof
+from knnproof.bounds.explorer import BoundExplorer
 from knnproof.bounds.shipped_notebooks import TITLES, differences, executed, grouped
 from knnproof.files import replacing
-from knnproof.report.explorer import Explorer
 from knnproof.report.notebook import as_text, notebook
 
 FOLDER = Path(__file__).resolve().parent
@@ -35,7 +35,7 @@ def main() -> int:
         parser.error(f"no notebook {', '.join(sorted(unknown))}; choose from {', '.join(groups)}")
     for name in args.names or groups:
         path = FOLDER / f"{name}.ipynb"
-        files = [Explorer(result) for result in groups[name]]
+        files = [BoundExplorer(result) for result in groups[name]]
         fresh = executed(notebook(files, FOLDER, TITLES.get(name, name), outputs=False), FOLDER)
         found = staleness(path, fresh) if args.check else []
         if not args.check:

@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING
 
-from knnproof.checking import records
-from knnproof.derivation.document import Document, Entry, Line
-from knnproof.derivation.loading import AUDITED, SHIPPED, Loader, shipped
+from knnproof.checking.cache import DiskCache
+from knnproof.checking.documents import check_claims
+from knnproof.checking.results import Claim
+from knnproof.derivation.document import Document, Entry
+from knnproof.derivation.linking import linked
+from knnproof.derivation.loading import AUDITED, SHIPPED, Loader, shipped, shipped_id
 from knnproof.errors import InputError, suggestion
 from knnproof.kernel import terms as t
+from knnproof.kernel.questions import is_about_numbers
 from knnproof.kernel.terms import Term
-from knnproof.search.engine import shapes
-
-if TYPE_CHECKING:
-    from knnproof.checking.lines import Checked
+from knnproof.locking import exclusively
 
 
 @dataclass(frozen=True)
@@ -38,38 +38,31 @@ class CheckedStatement:
 
 
 _loader = cache(Loader)
-_LINES: dict[Line, Checked] = {}
-_FOUND: dict[Entry, records.Record] = {}
+_CHECKED: dict[Entry, Claim] = {}
 
 
+@exclusively()
 def shipped_document(id: str) -> Document:
     """A shipped file, read once in a process and not yet checked."""
-    ids = [path.relative_to(SHIPPED).with_suffix("").as_posix() for path in shipped(*AUDITED)]
+    ids = [shipped_id(path) for path in shipped(*AUDITED)]
     if id not in ids:
         raise InputError(f"there is no result {id}{suggestion(id, ids)}")
     return _loader().load(SHIPPED / f"{id}.md")
 
 
+@exclusively()
 def checked_statements(ids: Sequence[str], claim: str | None = None) -> list[CheckedStatement]:
     """Check each file's first `result`, or the claim named, with all that they rest on.
 
-    Each must come out proved or cited. Those that are not on record are checked in one batch, so that the
-    cores share the work.
+    Each must come out proved or cited. The certificates of an earlier run are judged again where there are
+    any, and the rest are sought in one batch, so that the cores share the work.
     """
     wanted = [(document, _entry(document, claim)) for document in map(shipped_document, ids)]
-    for _, entry in wanted:
-        if entry not in _FOUND and (record := records.recall(entry.id)):
-            _FOUND[entry] = record
-    if new := {document: entry for document, entry in wanted if entry not in _FOUND}:
-        from knnproof.checking.documents import check_documents
-
-        report = check_documents(list(new), only=list(new.values()), evidence=False, checked=_LINES)
-        for entry, result in zip(new.values(), report.results, strict=True):
-            checked = next(found for found in result.claims if found.name == entry.name)
-            _FOUND[entry] = records.Record(checked.status, list(checked.rests_on))
-            if checked.as_expected:
-                records.keep(entry.id, _FOUND[entry])
-    return [_statement(document, entry, _FOUND[entry]) for document, entry in wanted]
+    if new := [(document, entry) for document, entry in wanted if entry not in _CHECKED]:
+        known = DiskCache()
+        _CHECKED.update(zip((entry for _, entry in new), check_claims(new, known), strict=True))
+        known.save()
+    return [_statement(document, entry, _CHECKED[entry]) for document, entry in wanted]
 
 
 def proved_statement(id: str, claim: str | None = None) -> CheckedStatement:
@@ -89,15 +82,15 @@ def _entry(document: Document, claim: str | None) -> Entry:
     return entry
 
 
-def _statement(document: Document, entry: Entry, checked: records.Record) -> CheckedStatement:
+def _statement(document: Document, entry: Entry, checked: Claim) -> CheckedStatement:
     if checked.status not in ("proved", "cited"):
         raise InputError(f"{document.id} is {checked.status}, so it gives no bound")
-    cited = [item.removeprefix("cited: ") for item in checked.rests_on if item.startswith("cited: ")]
+    cited = sorted(text for kind, text in checked.supports if kind == "cited")
     # What a cited step needs is not on record, so it counts as needing all that its file assumes.
-    used = [c for c in document.assumed if cited or f"hypothesis: {c.name}" in checked.rests_on]
-    plain = [fact for fact in (*entry.standing, *t.conjuncts(entry.condition)) if shapes.is_scalar(fact)]
+    used = [c for c in document.assumed if cited or ("hypothesis", c.name) in checked.supports]
+    plain = [fact for fact in (*entry.standing, *t.conjuncts(entry.condition)) if is_about_numbers(fact)]
     left, right = entry.body.args
     # A hypothesis that the file itself states ties the right side to more parameters than it shows.
     about = t.all_of(t.rel(right, "==", 0), *(c.body for c in used if c in document.entries))
-    conditions, names = tuple(shapes.linked(plain, about)), tuple(c.name for c in used)
+    conditions, names = tuple(linked(plain, about.free)), tuple(c.name for c in used)
     return CheckedStatement(document.id, left, entry.body.op, right, conditions, names, tuple(cited))

@@ -1,161 +1,209 @@
-"""Certificates as JSON files, and their replay.
+"""Certificates as JSON files.
 
 A file is one table of nodes, each of which may refer to earlier ones by position, and a list of the nodes
-that are certificates. Nothing in a file is believed: its terms are checked for shape here and its proof by
-the kernel, and what is reported is the claim that the file itself holds.
+that are its cases. Nothing in a file is believed: its shape is checked here, and its cases by the judge.
 """
 
 from __future__ import annotations
 
 import json
-import sys
 from collections.abc import Iterable, Mapping
-from dataclasses import fields
+from dataclasses import dataclass, field, fields
 from fractions import Fraction
+from functools import cache
 from pathlib import Path
-from typing import Any
+from types import UnionType
+from typing import Any, Union, get_args, get_origin, get_type_hints
 
-from knnproof.checking import obligations
-from knnproof.checking.certificates import Certificate
-from knnproof.checking.results import Verdict
 from knnproof.errors import InputError
 from knnproof.files import read_text, replacing
 from knnproof.kernel import terms as t
-from knnproof.kernel.budget import limited
-from knnproof.kernel.normal import OPAQUE
-from knnproof.kernel.rules import Proof, Rejected, Statement
+from knnproof.kernel.judge import Citation, Ruling
+from knnproof.kernel.questions import Certificate, Law, Question, SmallModel
+from knnproof.kernel.rules import Proof, Statement
 from knnproof.kernel.terms import Source, Symbol, Term
-from knnproof.kernel.wellformed import is_wellformed
 
-FORMAT = 1
+FORMAT = 2
 MAX_BYTES = 50_000_000
-REPLAY_SECONDS = 120
-_MAY_BE_OPAQUE = ("pow", "log", "Gamma", "binomial", "mul")
-_RECORDS: dict[str, Any] = {kind.__name__: kind for kind in (Source, Symbol, Proof, Statement, Certificate)}
+MAX_TERM_SIZE = 1_000_000
 
 
-def save(certificates: Iterable[Certificate], path: str | Path) -> None:
-    nodes: list[list[Any]] = []
-    positions: dict[Any, int] = {}
+@dataclass(frozen=True, eq=False)
+class SavedCase:
+    """A question and its certificate, with the cases and the citations that the certificate names."""
 
-    def entered(item: Any) -> Any:
-        if item is None or isinstance(item, str):
-            return item
-        key = id(item) if isinstance(item, Mapping | Certificate) else item
-        if key not in positions:
-            if isinstance(item, Fraction):
-                node = ["Fraction", f"{item.numerator:x}", f"{item.denominator:x}"]
-            elif isinstance(item, tuple | Mapping):
-                parts = item if isinstance(item, tuple) else [part for pair in item.items() for part in pair]
-                node = ["tuple" if isinstance(item, tuple) else "dict", *map(entered, parts)]
-            else:
-                names = (
-                    ("op", "args", "value")
-                    if isinstance(item, Term)
-                    else [field.name for field in fields(item)]
-                )
-                node = [type(item).__name__, *(entered(getattr(item, name)) for name in names)]
-            positions[key] = len(nodes)
-            nodes.append(node)
-        return positions[key]
+    question: Question
+    certificate: Certificate
+    premises: Mapping[str, SavedCase | Statement] = field(default_factory=dict)
 
-    roots = [entered(certificate) for certificate in list(certificates)]
-    with replacing(path) as scratch:
-        scratch.write_text(
-            json.dumps({"format": FORMAT, "certificates": roots, "nodes": nodes}), encoding="utf-8"
+
+_RECORDS = {
+    kind.__name__: kind
+    for kind in (Source, Symbol, Proof, Statement, Law, SmallModel, Question, Certificate, SavedCase)
+}
+#: Stands for what holds an operation that only the library may. Format 1 stored the library's statements.
+_LEFT_OUT = ...
+
+
+def _parts(item: Any) -> tuple[str, list[Any]]:
+    if isinstance(item, Fraction):
+        return "Fraction", [f"{item.numerator:x}", f"{item.denominator:x}"]
+    if isinstance(item, Term):
+        return "Term", [item.op, item.args, item.value]
+    if isinstance(item, tuple):
+        return "tuple", list(item)
+    if isinstance(item, Mapping):
+        return "dict", [part for pair in item.items() for part in pair]
+    if isinstance(item, Ruling):  # The library is not saved: a replay has its own.
+        cases = {name: p for name, p in item.premises.items() if isinstance(p, Ruling)}
+        cited = {name: p.statement for name, p in item.premises.items() if isinstance(p, Citation)}
+        return "SavedCase", [item.question, item.certificate, {**cases, **cited}]
+    return type(item).__name__, [getattr(item, part.name) for part in fields(item)]
+
+
+def _write(roots: list[Any], path: str | Path) -> None:
+    """With a stack of its own, since a long row of claims nests as deeply as it is long."""
+    nodes: dict[tuple[Any, ...], int] = {}
+    opened: dict[int, tuple[Any, str, list[Any]]] = {}  # By id. Holding the item keeps its id in use.
+    positions: dict[int, int] = {}
+    waiting = list(reversed(roots))
+    while waiting:
+        item = waiting.pop()
+        if item is None or isinstance(item, str) or id(item) in positions:
+            continue
+        if id(item) not in opened:
+            opened[id(item)] = item, *_parts(item)
+            waiting += [item, *reversed(opened[id(item)][2])]
+            continue
+        _, kind, parts = opened[id(item)]
+        node = (
+            kind,
+            *(part if part is None or isinstance(part, str) else positions[id(part)] for part in parts),
         )
+        positions[id(item)] = nodes.setdefault(node, len(nodes))
+    content = {
+        "format": FORMAT,
+        "certificates": [positions[id(root)] for root in roots],
+        "nodes": list(nodes),
+    }
+    with replacing(path) as scratch:
+        scratch.write_text(json.dumps(content), encoding="utf-8")
 
 
-def _built(kind: str, parts: list[Any]) -> Any:
-    """What holds an operation that only the library may is left out: a replay has its own library."""
+@cache
+def _types(kind: type) -> list[Any]:
+    hints = get_type_hints(kind, localns=vars(t))
+    return [hints[part.name] for part in fields(kind)]
+
+
+def _is_a(value: Any, wanted: Any) -> bool:
+    origin, args = get_origin(wanted), get_args(wanted)
+    if origin in (Union, UnionType):
+        return any(_is_a(value, option) for option in args)
+    if origin is tuple and isinstance(value, tuple):
+        each = args[:1] * len(value) if args[-1] is ... else args
+        return len(each) == len(value) and all(map(_is_a, value, each))
+    if origin is Mapping and isinstance(value, dict):
+        return all(_is_a(key, args[0]) and _is_a(item, args[1]) for key, item in value.items())
+    return origin is None and isinstance(value, wanted)
+
+
+def _record(kind: type, *parts: Any) -> Any:
+    if len(parts) != len(_types(kind)) or not all(map(_is_a, parts, _types(kind))):
+        raise ValueError(kind)
+    return kind(*parts)
+
+
+def _from_format_1(status: str, claim: Term, given: Term, proof: Proof, *others: Any) -> SavedCase:
+    """It held the statements that a proof used, but not their proofs, so they are taken as given."""
+    witness, parameters, standing, lemmas = others
+    if status != "proved" and (standing or parameters):
+        raise ValueError(status)
+    hypotheses, citations = (tuple(lemmas.items()), {}) if status == "proved" else ((), lemmas)
+    question = _record(Question, claim, given, parameters, standing, hypotheses, (), SmallModel(), ())
+    certificate = _record(Certificate, status, proof, witness, None, {}, ())
+    case: SavedCase = _record(SavedCase, question, certificate, citations)
+    return case
+
+
+def _with_points(op: str, args: tuple[Term, ...], value: Any) -> tuple[Term, ...]:
+    """Format 1 wrote a symbol that is passed as a function with real variables, even in the place of points."""
+    if op == "apply" and len(args) == len(value.takes):
+        pairs = zip(args, value.takes, strict=True)
+        return tuple(
+            Term("point", (), a.name) if (a.op, sort) == ("var", "point") else a for a, sort in pairs
+        )
+    if op == "lambda" and args[0].op == "var" and (point := Term("point", (), args[0].name)) in args[1].free:
+        return args if args[0] in args[1].free else (point, args[1])
+    return args
+
+
+def _built(kind: str, parts: list[Any], version: int) -> Any:
     if kind == "dict":
-        return {key: value for key, value in zip(parts[::2], parts[1::2], strict=True) if value is not ...}
-    if ... in parts or (kind == "Term" and parts[0] in t.SCHEMATIC):
-        return ...
+        return {
+            key: value for key, value in zip(parts[::2], parts[1::2], strict=True) if value is not _LEFT_OUT
+        }
+    if any(part is _LEFT_OUT for part in parts) or (kind == "Term" and parts[0] in t.SCHEMATIC):
+        return _LEFT_OUT
     if kind == "Fraction":
         return Fraction(int(parts[0], 16), int(parts[1], 16))
     if kind == "tuple":
         return tuple(parts)
+    if kind == "Certificate" and version == 1:
+        return _from_format_1(*parts)
     if kind != "Term":
-        return _RECORDS[kind](*parts)
+        return _record(_RECORDS[kind], *parts)
     op, args, value = parts
-    term = Term(op, args, None if value == OPAQUE and op in _MAY_BE_OPAQUE else value)
-    if not is_wellformed(term):
+    if not isinstance(args, tuple) or not all(isinstance(arg, Term) for arg in args):
         raise ValueError(op)
-    return Term(op, args, value)
+    if version == 1:
+        args = _with_points(op, args, value)
+    if (term := Term(op, args, value)).size > MAX_TERM_SIZE:
+        raise ValueError(op)
+    return term
 
 
-def load(path: str | Path) -> list[Certificate]:
+def _read(path: str | Path, wanted: Any) -> tuple[list[Any], list[Any]]:
+    """The roots, and all the nodes."""
     try:
         content = json.loads(read_text(path, MAX_BYTES))
-        if content["format"] != FORMAT:
-            raise InputError(
-                f"this release reads certificates of format {FORMAT}, not {content['format']}", str(path)
-            )
+        if content["format"] not in (1, FORMAT):
+            cause = f"this release reads certificates of format 1 and {FORMAT}, not {content['format']}"
+            raise InputError(cause, str(path))
         nodes: list[Any] = []
         for kind, *parts in content["nodes"]:
-            nodes.append(_built(kind, [nodes[part] if isinstance(part, int) else part for part in parts]))
-        found = [nodes[position] for position in content["certificates"]]
-        if not found or not all(isinstance(item, Certificate) and item.is_wellformed() for item in found):
+            parts = [nodes[part] if isinstance(part, int) else part for part in parts]
+            nodes.append(_built(kind, parts, content["format"]))
+        roots = [nodes[position] for position in content["certificates"]]
+        if not roots or not all(_is_a(root, wanted) for root in roots):
             raise ValueError
     except json.JSONDecodeError as error:
         raise InputError(f"this is not JSON: {error.msg}", str(path), error.lineno, error.colno) from None
     except InputError:
         raise
     except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError):
-        raise InputError("this is not a file of certificates, or it is damaged", str(path)) from None
-    return found
+        raise damaged(path) from None
+    return roots, nodes
 
 
-def _general(statement: Statement) -> Term:
-    """A statement with its generality spelled out, as far as a formula can."""
-    variables = [p for p in statement.parameters if isinstance(p, Term) and p.op != "source"]
-    sources = [source for source in t.ordered(statement.formula.free) if source.op == "source"]
-    return t.for_all([*variables, *sources], statement.formula)
+def damaged(path: str | Path) -> InputError:
+    return InputError("this is not a file of certificates, or it is damaged", str(path))
 
 
-def _declared(formula: Term) -> list[Term]:
-    """What the declarations of a formula's symbols say, which printing it does not show."""
-    found = []
-    for use in (sub for sub in t.subterms(formula) if sub.op == "apply"):
-        ends = ((">=", use.value.low), ("<=", use.value.high))
-        found += [t.rel(use, relation, end) for relation, end in ends if end is not None]
-        found += [t.call("integer", use)] * t.is_integer(use)
-    return found
+def save(cases: Iterable[Ruling | SavedCase], path: str | Path) -> None:
+    """With the certificates of all the claims that they rest on."""
+    _write(list(cases), path)
 
 
-def _replayed(certificate: Certificate) -> Verdict:
-    """The verdict's `given` holds all that the certificate takes as given, earlier statements included."""
-    claim, reason = certificate.claim, "the replay took too long"
-    standing = [_general(Statement((), fact)) for fact in certificate.standing]
-    given = t.all_of(*standing, certificate.given, *_declared(t.all_of(claim, certificate.given, *standing)))
-    with limited(seconds=REPLAY_SECONDS):
-        try:
-            uses = certificate.replay().uses
-        except Rejected as error:
-            reason = f"the kernel rejects the certificate: {error}"
-        except (OverflowError, ValueError, TypeError, LookupError, AttributeError, RecursionError):
-            reason = "the kernel rejects the certificate: a step is malformed"
-        else:
-            lemmas = [certificate.lemmas[name] for name in sorted(uses - obligations.trusted().keys())]
-            schematic = [
-                p.name for s in lemmas for p in s.parameters if isinstance(p, Symbol) or p.op == "source"
-            ]
-            note = f"what is given holds for all {', '.join(dict.fromkeys(schematic))}" * bool(schematic)
-            verdict = Verdict(
-                certificate.status,
-                claim,
-                t.all_of(given, *map(_general, lemmas), *(f for s in lemmas for f in _declared(s.formula))),
-                None,
-                certificate,
-                uses,
-                reason=note,
-            )
-            return verdict if certificate.status == "proved" else verdict.at(certificate.witness)
-    return Verdict("undecided", claim, given, reason=reason)
+def load(path: str | Path) -> tuple[list[SavedCase], list[SavedCase]]:
+    """The cases that were saved; and those with all that they rest on, each after its premises."""
+    roots, nodes = _read(path, SavedCase)
+    return roots, [node for node in nodes if isinstance(node, SavedCase)]
 
 
-def replay(path: str | Path) -> list[Verdict]:
-    """Check saved certificates again, by the kernel alone."""
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), obligations.RECURSION_LIMIT))
-    return [_replayed(certificate) for certificate in load(path)]
+def save_named(certificates: Mapping[str, Certificate], path: str | Path) -> None:
+    _write([certificates], path)
+
+
+def load_named(path: str | Path) -> dict[str, Certificate]:
+    return dict(_read(path, Mapping[str, Certificate])[0][0])

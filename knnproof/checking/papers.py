@@ -7,28 +7,35 @@ from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
-from knnproof import library
 from knnproof.checking import consistency
-from knnproof.checking.documents import check, check_documents
-from knnproof.checking.lines import Checked
-from knnproof.checking.results import Claim, Evidence, Reading, Report, Result, Step, Verdict, worst
+from knnproof.checking.assignments import Assignment, Attempt
+from knnproof.checking.cache import Cache
+from knnproof.checking.documents import check_documents
+from knnproof.checking.results import Claim, Reading, Result, Step, Support
+from knnproof.checking.verdicts import Verdict
+from knnproof.crosscheck.findings import Opinion
+from knnproof.derivation import shelves
 from knnproof.derivation.document import Document, Entry, Line
-from knnproof.derivation.loading import is_paper
+from knnproof.derivation.linking import linked
 from knnproof.errors import InputError
 from knnproof.files import read_text
 from knnproof.kernel import terms as t
+from knnproof.kernel.questions import Question
 from knnproof.kernel.terms import Symbol, Term
 from knnproof.latex.binders import may_lack_a_value
 from knnproof.latex.paper import read_paper
 from knnproof.latex.paper_lines import Paper, PaperLine
 from knnproof.latex.source import MAX_BYTES
+from knnproof.locking import exclusively
 from knnproof.search.engine import shapes
 
 #: Stands in a verdict for a line that has no formula.
 NOT_READ = Symbol("(not read)", gives="formula")()
+Found = list[tuple[Assignment, Attempt]]
 _FAILED = ("refuted", "undefined")
 
 
+@exclusively()
 def load_paper(path: str | Path, given: Iterable[str] = (), integers: Iterable[str] = ()) -> Paper:
     paper = read_paper(read_text(path, MAX_BYTES), str(path), given, integers)
     if all(line.kind in ("definition", "skipped") for line in paper.lines):
@@ -42,28 +49,13 @@ def as_list(texts: Iterable[str]) -> list[str]:
     return [texts] if isinstance(texts, str) else list(texts)
 
 
-def check_with_papers(paths: Sequence[str | Path], given: Iterable[str], integers: Iterable[str]) -> Report:
-    """The results of the derivation files come first."""
-    options = as_list(given), as_list(integers)
-    distinct = {Path(path).resolve(): path for path in paths if is_paper(path)}
-    papers = [load_paper(path, *options) for path in distinct.values()]
-    derivations = [path for path in paths if not is_paper(path)]
-    results = list(check(*derivations).results) if derivations else []
-    for paper in papers:
-        name = Path(paper.path).stem
-        while any(result.id == name for result in results):
-            name += "'"
-        results.append(check_paper(paper, name))
-    return Report(tuple(results))
-
-
-def check_paper(paper: Paper, id: str, earlier: Iterable[Step] = ()) -> Result:
-    """A line that is among the `earlier` steps, under the same hypotheses, is not decided again."""
+@exclusively()
+def check_paper(paper: Paper, id: str, known: Cache | None = None) -> Result:
     contradict = cache(consistency.contradict)
     for place, facts, new in paper.premises:
         if not all(map(shapes.is_scalar, facts)):
             raise place.error("a hypothesis must compare numbers, as in x > 0")
-        if contradict(tuple(shapes.linked(facts, new))):
+        if contradict(tuple(linked(facts, new.free))):
             raise place.error("the hypotheses contradict each other, so every line would follow from them")
     reason = "its conditions contradict each other or the hypotheses"
     lines = [
@@ -72,17 +64,11 @@ def check_paper(paper: Paper, id: str, earlier: Iterable[Step] = ()) -> Result:
         else line
         for line in paper.lines
     ]
-    claims = _claims(lines, partial(_decided, id=id, path=paper.path, earlier=list(earlier)), contradict)
+    found: Found = []
+    decided = partial(_decided, id=id, path=paper.path, known=known or Cache(), found=found)
+    claims = _claims(lines, decided, contradict)
     about = [claim for claim in claims if claim.steps]
-    return Result(
-        id,
-        paper.path,
-        Path(paper.path).name,
-        worst(claim.status for claim in about),
-        tuple(claim.name for claim in about),
-        tuple(claims),
-        tuple(sorted({item for claim in about for item in claim.rests_on})),
-    )
+    return Result(id, paper.path, Path(paper.path).name, tuple(claims), tuple(about), found=tuple(found))
 
 
 def _claims(
@@ -103,17 +89,15 @@ def _claims(
     return claims
 
 
-def _decided(lines: Sequence[PaperLine], id: str, path: str, earlier: Iterable[Step]) -> dict[str, Claim]:
-    """An earlier step whose counterexample was withheld has no evidence, and is decided again."""
-    known = {(s.verdict.claim, s.verdict.given): (s.verdict, s.evidence) for s in earlier if s.evidence.sympy}
-    document, settled = Document(id, path, uses=library.prelude()), dict[Line, Checked]()
+def _decided(lines: Sequence[PaperLine], id: str, path: str, known: Cache, found: Found) -> dict[str, Claim]:
+    """`found` gains the certificates."""
+    document = Document(id, path, uses=shelves.prelude())
     for line in lines:
         entry = Entry(f"{id}:{line.name}", line.name, "claim", line.place, line.text, body=line.formula)
         link = Line(line.place, line.text, line.formula)
         document.entries.append(replace(entry, lines=(link,), standing=line.hypotheses))
-        if (question := (line.formula, t.all_of(*line.hypotheses))) in known:
-            settled[link] = known[question]
-    [result] = check_documents([document], checked=settled).results
+    [result] = check_documents([document], known).results
+    found += result.found
     return {claim.name: claim for claim in result.claims}
 
 
@@ -145,22 +129,19 @@ def _hypotheses(line: PaperLine) -> tuple[str, ...]:
     )
 
 
-def _conventions(formula: Term) -> list[str]:
-    parts = list(t.subterms(formula))
-    return [
-        *["log is the natural logarithm"] * any(part.op == "log" for part in parts),
-        *["e is Euler's number"] * any(part.op == "exp" for part in parts),
-    ]
-
-
 def _terms_of_failure(line: PaperLine) -> str:
     """A counterexample counts only against the line as it was read, and most of the prose was not."""
-    reals = sorted(str(x) for x in line.variables if x.op == "var")
-    listed = ", ".join(_hypotheses(line))
+    listed, operations = ", ".join(_hypotheses(line)), {part.op for part in t.subterms(line.formula)}
     parts = [f"under these hypotheses only: {listed}" if listed else "under no hypotheses"]
-    parts += [f"real variables: {', '.join(reals)}"] * bool(reals) + _conventions(line.formula)
+    if reals := sorted(str(x) for x in line.variables if x.op == "var"):
+        parts.append(f"real variables: {', '.join(reals)}")
+    if "log" in operations:
+        parts.append("log is the natural logarithm")
+    if "exp" in operations:
+        parts.append("e is Euler's number")
     free = sorted(map(str, line.formula.free.difference(*(fact.free for fact in line.hypotheses))))
-    parts += [f"nothing bounds {', '.join(free)}"] * bool(free and listed)
+    if free and listed:
+        parts.append(f"nothing bounds {', '.join(free)}")
     advice = "Most of the prose was not read; if it assumes more, add that with --given."
     return f"The line was read {'; '.join(parts)}. {advice}"
 
@@ -182,41 +163,28 @@ def _checked(line: PaperLine, claim: Claim, condition: str = "") -> Claim:
         listed = ", ".join(latex for latex, _ in line.unknowns[:3])
         reason = f"it needs more than arithmetic on {listed}; norms and probabilities need a derivation file"
         return _listed(replace(line, kind="unread", reading="", reason=reason))
-    verdict = replace(step.verdict, given=t.all_of(*line.hypotheses))
-    step = replace(step, verdict=verdict, reading=Reading(line.reading, _hypotheses(line)))
+    verdict, evidence = step.verdict, step.evidence
     if step.status in _FAILED and not line.unknowns and (doubt := condition or _withheld(line, step)):
-        values = verdict.point
         outcome = "fails" if step.status == "refuted" else "has no value"
-        condition = f"as read it {outcome}{f' at {values}' * bool(values)}, but {doubt}"
+        where = f" at {verdict.point}" if verdict.point else ""
+        condition = f"as read it {outcome}{where}, but {doubt}"
     if condition:
-        verdict = Verdict("undecided", verdict.claim, verdict.given, reason=condition)
-        step = replace(step, status="undecided", verdict=verdict, reason=condition, evidence=Evidence())
+        verdict, evidence = Verdict(verdict.question, reason=condition), Opinion()
     elif step.status in _FAILED:
-        step = replace(step, reason=_terms_of_failure(line))
-    defined = (f"hypothesis: {definition}" for definition in line.definitions)
-    return replace(
-        claim, status=step.status, steps=(step,), rests_on=tuple(sorted({*claim.rests_on, *defined}))
-    )
+        verdict = replace(verdict, reason=_terms_of_failure(line))
+    step = replace(step, verdict=verdict, evidence=evidence, reading=Reading(line.reading, _hypotheses(line)))
+    defined = {Support("hypothesis", str(definition)) for definition in line.definitions}
+    return replace(claim, verdict=verdict, steps=(step,), supports=claim.supports | defined)
 
 
 def _listed(line: PaperLine) -> Claim:
     number = line.place.line or 0
     if line.kind != "unread":
         statement = f"definition: {line.reading}" if line.kind == "definition" else f"skipped: {line.text}"
-        return Claim(line.name, number, statement, "informal", "informal")
-    reason = f"not checked: {line.reason}"
+        return Claim(line.name, number, statement, "informal")
+    verdict = Verdict(Question(NOT_READ), reason=f"not checked: {line.reason}")
+    reading = Reading(line.reading, alternatives=line.alternatives, checked=False)
     step = Step(
-        line.name,
-        number,
-        line.place.column,
-        line.text,
-        hints=(),
-        printed=False,
-        status="undecided",
-        expected="proved",
-        verdict=Verdict("undecided", NOT_READ, reason=reason),
-        evidence=Evidence(),
-        reason=reason,
-        reading=Reading(line.reading, alternatives=line.alternatives, checked=False),
+        line.name, number, line.place.column, line.text, (), False, "proved", verdict, reading=reading
     )
-    return Claim(line.name, number, line.text, "undecided", "proved", (step,))
+    return Claim(line.name, number, line.text, "proved", verdict, (step,))

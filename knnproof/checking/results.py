@@ -1,16 +1,17 @@
-"""What checking yields. These are frozen, and whatever shows them decides nothing."""
+"""What checking yields. These are frozen, and each status is read off a verdict."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
-from fractions import Fraction
-from typing import Any
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from knnproof.checking.certificates import Certificate
+from knnproof.checking.verdicts import Verdict
+from knnproof.crosscheck.findings import Opinion
 from knnproof.derivation.document import Document
-from knnproof.kernel import terms as t
-from knnproof.kernel.terms import Term
+
+if TYPE_CHECKING:
+    from knnproof.checking.assignments import Assignment, Attempt
 
 #: From worst to best. A whole is as good as its worst part.
 STATUSES = ("undefined", "refuted", "undecided", "informal", "cited", "proved")
@@ -20,68 +21,15 @@ def worst(statuses: Iterable[str]) -> str:
     return min(statuses, key=STATUSES.index, default="proved")
 
 
-@dataclass(frozen=True)
-class Verdict:
-    """The outcome for one relation, and what backs it.
-
-    `proved`, `refuted` and `undefined` each carry a certificate that the kernel has replayed. The `witness`
-    gives the variables' values; for a line about probabilities they are those of the `model`, and `draws`
-    gives the values of its sources. `family` gives the values that are formulas: an irrational one that an
-    equation defines, or, against "there is a constant", one for each constant.
-    For `undecided`, `reason` says what was left over.
-    """
-
-    status: str
-    claim: Term
-    given: Term = t.TRUE
-    witness: Mapping[str, Fraction] | None = None
-    certificate: Certificate | None = field(default=None, repr=False)
-    uses: frozenset[str] = field(default=frozenset(), repr=False)
-    family: Mapping[str, str] = field(default_factory=dict, repr=False)
-    model: str = field(default="", repr=False)
-    draws: Mapping[str, tuple[Fraction, ...]] = field(default_factory=dict, repr=False)
-    reason: str = field(default="", repr=False)
-
-    @property
-    def conditions(self) -> list[str]:
-        return list(map(str, t.conjuncts(self.given)))
-
-    @property
-    def point(self) -> str:
-        """The witness in words."""
-        values = {**(self.witness or {}), **self.family}
-        values |= {source: ", ".join(map(str, drawn)) for source, drawn in self.draws.items()}
-        return ", ".join(f"{name} = {value}" for name, value in values.items())
-
-    def at(self, witness: Mapping[Term, Term]) -> Verdict:
-        """This verdict with a certificate's witness, as numbers and as a family."""
-        numbers = {str(variable): value.value for variable, value in witness.items() if value.op == "num"}
-        family = {str(variable): str(value) for variable, value in witness.items() if value.op != "num"}
-        return replace(self, witness=dict(sorted(numbers.items())), family=family)
-
-    def __bool__(self) -> bool:
-        return self.status == "proved"
-
-    def as_sympy(self) -> Any:
-        from knnproof.derivation.symbolic import to_sympy
-
-        return to_sympy(self.claim)
+def _is_as_expected(status: str, expected: str) -> bool:
+    return status == expected or (status, expected) == ("cited", "proved")
 
 
-@dataclass(frozen=True)
-class Evidence:
-    """The two checks beside the kernel's. Neither sets a status.
+class Support(NamedTuple):
+    """Something that a claim rests on. Its kind is trusted, hypothesis or cited; its text a name or a formula."""
 
-    `symbolic` is `agrees` where SymPy confirms the relation by itself, else `open`. `slack` is the least
-    room that mpmath found between the `sides`, and `where` is the point or the model at which it found it.
-    """
-
-    sympy: str = ""
-    symbolic: str = "open"
-    sides: tuple[float, ...] = ()
-    slack: float | None = None
-    where: str = ""
-    contradicted: bool = False  # a counterexample to a step that passed, which the kernel has confirmed
+    kind: str
+    text: str
 
 
 @dataclass(frozen=True)
@@ -96,7 +44,7 @@ class Reading:
 
 @dataclass(frozen=True)
 class Step:
-    """A line of a chain. Its `status` is that of its verdict, lowered to that of any claim that it uses."""
+    """A line of a chain. `text` is what was typed, and `verdict.claim` what was judged."""
 
     claim: str
     line: int
@@ -104,17 +52,23 @@ class Step:
     text: str
     hints: tuple[str, ...]
     printed: bool
-    status: str
     expected: str
     verdict: Verdict
-    evidence: Evidence
+    evidence: Opinion = field(default_factory=Opinion)
     note: str = ""
-    reason: str = ""
     reading: Reading | None = None
 
     @property
+    def status(self) -> str:
+        return self.verdict.status
+
+    @property
+    def reason(self) -> str:
+        return self.verdict.reason
+
+    @property
     def as_expected(self) -> bool:
-        return self.status == self.expected or (self.status, self.expected) == ("cited", "proved")
+        return _is_as_expected(self.status, self.expected)
 
     def as_sympy(self) -> Any:
         return self.verdict.as_sympy()
@@ -122,43 +76,71 @@ class Step:
 
 @dataclass(frozen=True)
 class Claim:
-    """A named statement of a file: a chain with its conclusion, or something cited or informal.
-
-    Each item of `rests_on` reads `trusted: NAME`, `hypothesis: NAME OR FORMULA` or `cited: NAME`.
-    """
+    """A named statement of a file: a chain with a verdict on its ends, or something cited or informal."""
 
     name: str
     line: int
     statement: str
-    status: str
     expected: str
+    verdict: Verdict | None = None
     steps: tuple[Step, ...] = ()
-    rests_on: tuple[str, ...] = ()
+    supports: frozenset[Support] = frozenset()
     note: str = ""
 
     @property
+    def status(self) -> str:
+        if self.verdict is not None:
+            return self.verdict.status
+        return "cited" if self.expected == "cited" else "informal"
+
+    @property
+    def rests_on(self) -> tuple[str, ...]:
+        """Each item reads `trusted: NAME`, `hypothesis: NAME OR FORMULA` or `cited: NAME`."""
+        return _in_words(self.supports)
+
+    @property
     def as_expected(self) -> bool:
-        own = self.status == self.expected or (self.status, self.expected) == ("cited", "proved")
-        return own and all(step.as_expected for step in self.steps if step.printed)
+        printed = all(step.as_expected for step in self.steps if step.printed)
+        return printed and _is_as_expected(self.status, self.expected)
+
+
+def _in_words(supports: Iterable[Support]) -> tuple[str, ...]:
+    return tuple(f"{kind}: {text}" for kind, text in sorted(supports))
 
 
 @dataclass(frozen=True)
 class Result:
-    """One file. `about` names the claims that give it its status; `model` meets its hypotheses."""
+    """One file. Its `conclusions` are the claims that give it its status; `model` meets its hypotheses."""
 
     id: str
     path: str
     title: str
-    status: str
-    about: tuple[str, ...]
     claims: tuple[Claim, ...]
-    rests_on: tuple[str, ...]
+    conclusions: tuple[Claim, ...] = field(repr=False)
     model: str = ""
     document: Document | None = field(default=None, repr=False, compare=False)
     #: Where a line of the paper is refuted, in this file or in a claim that its result rests on.
     slips: tuple[str, ...] = ()
     #: The ids of the results about whether the paper's examples meet the hypotheses.
     examples: tuple[str, ...] = ()
+    #: The certificates that were found, for a `Cache`.
+    found: tuple[tuple[Assignment, Attempt], ...] = field(default=(), repr=False, compare=False)
+
+    @property
+    def status(self) -> str:
+        return worst(claim.status for claim in self.conclusions)
+
+    @property
+    def about(self) -> tuple[str, ...]:
+        return tuple(claim.name for claim in self.conclusions)
+
+    @property
+    def supports(self) -> frozenset[Support]:
+        return frozenset(support for claim in self.conclusions for support in claim.supports)
+
+    @property
+    def rests_on(self) -> tuple[str, ...]:
+        return _in_words(self.supports)
 
     @property
     def steps(self) -> tuple[Step, ...]:
@@ -171,9 +153,12 @@ class Result:
 
     @property
     def exit_code(self) -> int:
+        """A line that was to be refuted and follows from a citation is no finding: the citation may be wrong."""
         missed = [claim for claim in self.claims if not claim.as_expected]
+        if not missed:
+            return 0
         statuses = {step.status for claim in missed for step in claim.steps if not step.as_expected}
-        return 0 if not missed else 3 if statuses <= {"undecided"} else 1
+        return 3 if statuses <= {"undecided", "cited"} else 1
 
 
 @dataclass(frozen=True)
@@ -183,7 +168,7 @@ class Report:
     def __getitem__(self, id: str) -> Result:
         return {result.id: result for result in self.results}[id]
 
-    def __iter__(self) -> Any:
+    def __iter__(self) -> Iterator[Result]:
         return iter(self.results)
 
     @property

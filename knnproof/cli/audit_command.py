@@ -12,6 +12,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from knnproof.checking.documents import audit
+    from knnproof.checking.runs import audit
 
     return reports.deliver(audit(), args, grounds=False)

@@ -10,7 +10,7 @@ from fractions import Fraction
 from knnproof.bounds.calculation import calculate
 from knnproof.bounds.calculation_output import calculation_json, calculation_lines
 from knnproof.bounds.knn_results import checked_bounds
-from knnproof.derivation.tokens import plain_name
+from knnproof.derivation.spelling import plain_name
 from knnproof.errors import InputError
 from knnproof.models.arguments import refuse_grouping
 from knnproof.models.formulas import Formula, to_float

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import os
-import re
 from pathlib import Path
 
 from knnproof.cli import reports
@@ -12,7 +11,6 @@ from knnproof.errors import InputError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser._negative_number_matcher = re.compile(r"-(?!-|h$)")  # A condition may start with a minus sign.
     add = parser.add_argument
     add("files", nargs="+", metavar="FILE", help="a derivation (.md) or a paper's source (.tex)")
     reports.configure(parser)
@@ -53,7 +51,7 @@ def _write_derivation(args: argparse.Namespace) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from knnproof.checking.documents import check
+    from knnproof.checking.runs import check
 
     _refuse_shared_files(args)
     if args.derivation:
@@ -65,7 +63,7 @@ def run(args: argparse.Namespace) -> int:
         from knnproof.checking.certificate_files import save
 
         save(
-            [s.verdict.certificate for result in report for s in result.steps if s.verdict.certificate],
+            [step.verdict.ruling for result in report for step in result.steps if step.verdict.ruling],
             args.save,
         )
     return reports.deliver(report, args, grounds=True)

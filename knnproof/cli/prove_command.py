@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import json
-import re
 
 from knnproof.cli.reports import output
 
@@ -12,8 +11,6 @@ EXIT_CODES = {"proved": 0, "refuted": 1, "undefined": 1, "undecided": 3}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser._negative_number_matcher = re.compile(r"-(?!-|h$)")  # A formula may start with a minus sign.
-    parser._get_option_tuples = lambda _: []  # type: ignore[method-assign, assignment]
     parser.add_argument("claim", metavar="CLAIM", help='for example "log(1 + x) <= x"')
     parser.add_argument(
         "--given", action="append", default=[], metavar="COND", help="a condition on the variables"
@@ -35,15 +32,11 @@ def run(args: argparse.Namespace) -> int:
     from knnproof.report.proof_text import explained
 
     verdict = prove(args.claim, args.given, args.integer, args.timeout)
-    if args.save and verdict.certificate:
+    if args.save and verdict.ruling:
         from knnproof.checking.certificate_files import save
 
-        save([verdict.certificate], args.save)
-    proof = (
-        explained(verdict.certificate)
-        if verdict.certificate and verdict and (args.steps or args.json)
-        else []
-    )
+        save([verdict.ruling], args.save)
+    proof = explained(verdict.ruling) if verdict.ruling and verdict and (args.steps or args.json) else []
     if args.json:
         print(json.dumps(report_json.of_verdict(verdict, proof), indent=1))
     else:

@@ -12,7 +12,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from knnproof.checking.certificate_files import replay
+    from knnproof.checking.replaying import replay
     from knnproof.report.wording import outcome
 
     verdicts = replay(args.file)

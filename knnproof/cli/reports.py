@@ -56,10 +56,10 @@ def _write_files(report: Report, args: argparse.Namespace) -> None:
 
         write(args.html, page(report, _command(args)))
     if book := getattr(args, "notebook", None):
-        from knnproof.report.explorer import Explorer
+        from knnproof.bounds.explorer import BoundExplorer
         from knnproof.report.notebook import as_text, notebook
 
-        files = [Explorer(result, args.given, args.integer) for result in report]
+        files = [BoundExplorer(result, args.given, args.integer) for result in report]
         write(book, as_text(notebook(files, book.resolve().parent)))
 
 

@@ -1,1 +1,1 @@
-"""Terms, their parsers and printers, and derivation documents."""
+"""Text and Markdown in, questions out. A verdict is about what these readers made of the text."""

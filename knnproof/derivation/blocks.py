@@ -1,4 +1,4 @@
-"""Markdown cut into prose and the statements of its `chain` blocks."""
+"""The text of a `chain` block, cut into statements."""
 
 from __future__ import annotations
 
@@ -6,23 +6,29 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from markdown_it import MarkdownIt
-
-from knnproof.derivation.tokens import Place
+from knnproof.derivation.tokens import RESERVED, Place
 from knnproof.errors import suggestion
 
 KEYWORDS = (
     *("use", "real", "integer", "point", "predicate", "source", "index", "let", "assume", "asymptotic"),
     *("condition", "cite", "claim", "refute", "informal", "theorem", "fact", "model", "result", "examples"),
 )
+#: The start of a claim, which no sentence has.
+CLAIM = re.compile(r"(claim|refute)(\s*:|\s+[^\W\d][\w']*\s*(:|\(|if\b))", re.IGNORECASE)
 _STATEMENT = re.compile(rf"({'|'.join(KEYWORDS)})(?=\s+[^\s*/^<>=+]|\s*:|$)", re.IGNORECASE)
 _LINK = re.compile(r"[<>=≤≥⩽⩾≦≧]|printed\b|note:", re.IGNORECASE)
+_CARRIES_ON = re.compile(r"[-+*/]|(if|by|with|and)\b")
+_WORD_PAIRS = re.compile(r"\b(?=([^\W\d]\w*)\s+([^\W\d]\w*))")
 
 
 @dataclass
 class Segment:
     place: Place
     text: str
+
+    @property
+    def is_note(self) -> bool:
+        return self.text.lower().startswith("note:")
 
 
 @dataclass
@@ -34,72 +40,93 @@ class Written:
     rows: list[Segment]
     text: str
 
+    @property
+    def in_words(self) -> bool:
+        """Whether it is prose: an informal statement, or a citation in quotation marks."""
+        quoted = self.head.text.partition(":")[2].lstrip().startswith(('"', "“"))
+        return self.keyword == "informal" or (self.keyword == "cite" and quoted)
 
-def in_words(statement: Written) -> bool:
-    """Whether a statement is prose: an informal one, or a citation in quotation marks."""
-    quoted = statement.head.text.partition(":")[2].lstrip().startswith(('"', "“"))
-    return statement.keyword == "informal" or (statement.keyword == "cite" and quoted)
+    @property
+    def last(self) -> Segment:
+        return (self.rows or [self.head])[-1]
+
+    def joined(self, rows: list[Segment]) -> str:
+        """The head with these rows back in their places, for a statement that is no chain."""
+        whole = Segment(self.head.place, self.head.text)
+        for row in rows:
+            _extend(whole, row)
+        return whole.text
 
 
-def _statements(block: str, file: str, first_line: int, margins: list[str]) -> Iterator[Written]:
+def _extend(segment: Segment, more: Segment) -> None:
+    gap = (more.place.line or 0) - (segment.place.line or 0) - segment.text.count("\n")
+    segment.text += "\n" * gap + " " * (more.place.column - 1) + more.text
+
+
+def _is_wordy(text: str) -> bool:
+    """Whether this is a sentence. In a formula, two names never stand side by side."""
+    grammar = {*RESERVED, "real", "integer", "point", "predicate", "source", "index"}
+    return text.endswith(".") or any(grammar.isdisjoint(pair) for pair in _WORD_PAIRS.findall(text))
+
+
+def looks_like_a_statement(text: str) -> bool:
+    keyword = _STATEMENT.match(text)
+    if keyword is None:
+        return False
+    rest = text[keyword.end() :]
+    is_named = re.match(r"\s+\w+:", rest) and keyword[1] in ("cite", "informal")
+    return bool(CLAIM.match(text) or is_named or (rest.strip() and not _is_wordy(rest)))
+
+
+def _starts_a_statement(row: Segment, indented: bool, current: Written | None) -> bool:
+    keyword = _STATEMENT.match(row.text)
+    if keyword is None or current is None or not indented:
+        return keyword is not None
+    if _is_prose(current):
+        return looks_like_a_statement(row.text)
+    return not _in_brackets(current) and (current.keyword, keyword[1]) != ("model", "let")
+
+
+def _is_prose(current: Written) -> bool:
+    return current.in_words or current.last.is_note
+
+
+def _in_brackets(current: Written) -> bool:
+    text = current.last.text
+    return not _is_prose(current) and sum(map(text.count, "([{")) > sum(map(text.count, ")]}"))
+
+
+def _continue(current: Written, row: Segment) -> None:
+    last = current.last
+    if not _in_brackets(current) and (current.keyword == "model" or _LINK.match(row.text)):
+        current.rows.append(row)
+        return
+    beside_a_note = last.is_note and row.place.column <= last.place.column
+    if beside_a_note and _CARRIES_ON.match(row.text) and not _is_wordy(row.text):
+        raise row.place.error("this would be part of the note above; move it before the note, or indent it")
+    _extend(last, row)
+
+
+def statements(block: str, file: str, first_line: int, margins: list[str]) -> Iterator[Written]:
+    """`margins` are the block's lines as the file has them, with any indentation or `>` before them."""
     current: Written | None = None
-    for offset, row in enumerate(block.split("\n")):
-        is_note = row.lstrip().lower().startswith("note:")
-        code = row if is_note else row.partition("#")[0].rstrip()
+    for offset, line in enumerate(block.split("\n")):
+        code = line if line.lstrip().lower().startswith("note:") else line.partition("#")[0].rstrip()
         text = code.lstrip()
         if not text:
             continue
-        column = margins[offset].find(text[0]) + 1
-        place = Place(file, first_line + offset, column)
-        last = (current.rows or [current.head])[-1] if current else None
-        is_prose = bool(current and last and (in_words(current) or last.text.lower().startswith("note:")))
-        inside = bool(
-            last and not is_prose and sum(map(last.text.count, "([{")) > sum(map(last.text.count, ")]}"))
-        )
-        keyword = _STATEMENT.match(text)
-        in_model = current is not None and current.keyword == "model"
-        if keyword and not (code[0].isspace() and (inside or is_prose or (in_model and keyword[1] == "let"))):
+        column = max(margins[offset].find(text), 0) + 1
+        row, indented = Segment(Place(file, first_line + offset, column), text), code[0].isspace()
+        if _starts_a_statement(row, indented, current) and (keyword := _STATEMENT.match(text)):
             if current:
                 yield current
-            head = Segment(Place(file, place.line, column + keyword.end()), text[keyword.end() :])
+            head = Segment(Place(file, row.place.line, column + keyword.end()), text[keyword.end() :])
             current = Written(keyword[1].lower(), head, [], code)
-            continue
-        if current is None or last is None or not (code[0].isspace() or inside or _LINK.match(text)):
-            word = text.split()[0]
-            raise place.error(f"a statement cannot start with '{word}'{suggestion(word, KEYWORDS)}")
-        current.text += f"\n{code}"
-        if not inside and (in_model or _LINK.match(text)):
-            current.rows.append(Segment(place, text))
+        elif current and (indented or _in_brackets(current) or _LINK.match(text)):
+            current.text += f"\n{code}"
+            _continue(current, row)
         else:
-            gap = first_line + offset - (last.place.line or 0) - last.text.count("\n")
-            last.text += "\n" * gap + " " * (column - 1) + text
+            word = text.split()[0]
+            raise row.place.error(f"a statement cannot start with '{word}'{suggestion(word, KEYWORDS)}")
     if current:
         yield current
-
-
-def parts(text: str, file: str) -> tuple[str, list[str | Written]]:
-    """The first heading, and the stretches of prose and the statements in their order."""
-    text = text.replace("\N{NO-BREAK SPACE}", " ")
-    rows, title, done = text.split("\n"), "", 0
-    found: list[str | Written] = []
-    tokens = MarkdownIt().disable("inline").parse(text)
-    for index, token in enumerate(tokens):
-        if token.type == "heading_open" and not title:
-            title = tokens[index + 1].content
-        if token.type == "fence" and token.info.lower().split()[:1] == ["chain"] and token.map:
-            start, stop = token.map
-            found += [
-                "\n".join(rows[done:start]),
-                *_statements(token.content, file, start + 2, rows[start + 1 : stop + 1]),
-            ]
-            done = stop
-        elif (
-            token.type in ("code_block", "html_block")
-            and token.map
-            and re.search(r"(```|~~~)\s*chain", token.content)
-        ):
-            cause = "this chain block is indented or inside HTML, where Markdown takes it for plain text"
-            if not token.content.lstrip().startswith("<!--"):
-                raise Place(file, token.map[0] + 1).error(cause)
-    found.append("\n".join(rows[done:]))
-    return title, [part for part in found if not isinstance(part, str) or part.strip()]

@@ -1,31 +1,20 @@
-"""Reading declarations of variables, symbols, sources, definitions and models."""
+"""Reading declarations of variables, symbols, sources, parameters and abbreviations."""
 
 from __future__ import annotations
 
+from dataclasses import replace
 from fractions import Fraction
 
-from knnproof.derivation.blocks import Segment
-from knnproof.derivation.document import Law, Parameter, index_facts
-from knnproof.derivation.parser import KEYWORDS, NOT_RANDOM, SORTS, Parser
-from knnproof.derivation.scope import Average, Scope
+from knnproof.derivation.parser import SORTS, Parser
+from knnproof.derivation.scope import Abbreviation, Average, Origin
+from knnproof.derivation.shared_bounds import shared
 from knnproof.derivation.tokens import Token
 from knnproof.kernel import terms as t
-from knnproof.kernel.terms import Source, Symbol, Term
+from knnproof.kernel.operators import IllFormed
+from knnproof.kernel.questions import index_facts
+from knnproof.kernel.terms import Parameter, Source, Symbol, Term
 
 _GIVES = {"predicate": "formula"}
-
-
-def declare(scope: Scope, token: Token, meaning: Term | Symbol | Average) -> None:
-    if scope.names.get(token.text, meaning) != meaning:
-        raise token.place.error(f"{token.text} already has another meaning")
-    if token.text in t.FUNCTIONS.keys() | {"e", "pi", "oo", "O", "integral", "sum"}:
-        raise token.place.error(f"{token.text} is built in; choose another name")
-    scope.names[token.text] = meaning
-
-
-def _named(parser: Parser) -> Token:
-    parser.name()
-    return parser.peek(-1)
 
 
 def _is_source(parser: Parser, ahead: int) -> bool:
@@ -68,160 +57,161 @@ def _range_end(parser: Parser, closed: bool, end: Term) -> Fraction | None:
     return Fraction(end.value)
 
 
-def variable_or_symbol(parser: Parser, sort: str) -> Term:
-    """One item after `real`, `integer`, `point` or `predicate`. Returns the condition that it states."""
-    scope = parser.scope
-    if sort == "predicate" or _has_signature(parser):
-        token, (takes, sources), low, high = _named(parser), _signature(parser), None, None
-        if parser.accept("in"):
-            opening = parser.accept("[", "(")
-            low = _range_end(parser, opening == "[", parser.sum())
-            parser.expect(",")
-            end = parser.sum()
-            high = _range_end(parser, parser.take().text == "]", end)
-            whole = sort != "integer" or all(e is None or e.denominator == 1 for e in (low, high))
-            if (
-                sort not in ("real", "integer")
-                or not whole
-                or (low is not None and high is not None and low > high)
-            ):
-                raise token.place.error(f"{token.text} cannot lie in this range")
-        declare(scope, token, Symbol(token.text, takes, _GIVES.get(sort, sort), sources, low, high))
-        return t.TRUE
-    if parser.peek(1).text in (",", ""):
-        token = _named(parser)
-        declare(scope, token, Term(SORTS[sort], (), token.text))
-        return t.TRUE
-    at, start, scope.implicit = parser.peek(), parser.position, True
+def _refuse_one_on_for_two(before: Token, symbol: Symbol, remedy: str) -> None:
+    """Taking A in `A, B on w` for a constant would prove E(A*B) == E(A)*E(B)."""
+    sources = ", ".join(source.name for source in symbol.sources)
+    raise before.place.error(
+        f"it is unclear whether {before.text} depends on {sources} too; "
+        f"write `{before.text} on {sources}`, or {remedy}"
+    )
+
+
+def _symbol(parser: Parser, sort: str) -> Symbol:
+    token, (takes, sources), low, high = parser.named(), _signature(parser), None, None
+    if parser.accept("in"):
+        opening = parser.accept("[", "(")
+        low = _range_end(parser, opening == "[", parser.sum())
+        parser.expect(",")
+        end = parser.sum()
+        high = _range_end(parser, parser.take().text == "]", end)
     try:
-        names = {variable.name for variable in parser.of_kind("formula").free} - scope.names.keys()
-    finally:
-        scope.implicit = False
-    for token in parser.tokens[start : parser.position]:
-        if token.text in names and token.text not in KEYWORDS:
-            declare(scope, token, Term(SORTS[sort], (), token.text))
-    parser.position = start
+        symbol = Symbol(token.text, takes, _GIVES.get(sort, sort), sources, low, high)
+    except IllFormed:
+        raise token.place.error(f"{token.text} cannot lie in this range") from None
+    parser.scope.declare(token.text, symbol, Origin(token.place))
+    return symbol
+
+
+def _conditioned(parser: Parser, sort: str, declared: set[str]) -> Term:
+    """A condition such as `0 < p < 1`. It declares the new names that are whole sides of it, and no others."""
+    scope, at, start = parser.scope, parser.peek(), parser.position
+    parser.scope = replace(scope, implicit=True)
+    draft = parser.of_kind("formula")
+    parser.scope, typed = scope, parser.tokens[start : parser.position]
+    links = [
+        part for part in t.subterms(draft, enter=lambda f: f.op in t.CONNECTIVES) if part.op in t.RELATIONS
+    ]
+    sides = {side.name for link in links for side in link.args if side.op in ("var", "int")}
+    new = {token.text: token for token in reversed(typed) if token.text in sides - scope.names.keys()}
+    if not new and declared.isdisjoint(variable.name for variable in draft.free):
+        for token in (token for token in typed if token.text in sides):
+            scope.declare(token.text, Term(SORTS[sort], (), token.text), Origin(token.place, t.FALSE))
+        raise at.place.error("this declares no variable; name it first, and state the condition with assume")
+    if sort == "integer" and len(links) == 1 and len(new) == 2:
+        raise at.place.error(
+            f"it is unclear whether both {' and '.join(sorted(new))} are integers; declare them first"
+        )
+    variables = {name: Term(SORTS[sort], (), name) for name in sorted(new, key=lambda name: new[name].start)}
+    parser.scope, parser.position = scope.extended(variables), start
     condition = parser.of_kind("formula")
-    if not any(variable.op == SORTS[sort] for variable in condition.free):
-        raise at.place.error(f"this declares no {sort} variable; state a condition with assume")
+    parser.scope = scope
+    for name, variable in variables.items():
+        scope.declare(name, variable, Origin(new[name].place, condition))
+    declared.update(variables)
     return condition
+
+
+def variables_and_symbols(parser: Parser, sort: str) -> tuple[list[Term], list[Term]]:
+    """The list after `real`, `integer`, `point` or `predicate`: the conditions that it states, and those that
+    it may also mean, as `real a, b > 0` may mean a > 0."""
+    items: list[Term] = []
+    reservations: list[Term] = []
+    unranged: list[Symbol] = []
+    declared: set[str] = set()
+    fixed: Token | None = None  # The item before, if it has neither sources nor a condition.
+    while not items or parser.accept(","):
+        token = parser.peek()
+        if sort == "predicate" or _has_signature(parser):
+            symbol = _symbol(parser, sort)
+            has_range = (symbol.low, symbol.high) != (None, None)
+            if fixed and symbol.sources:
+                _refuse_one_on_for_two(fixed, symbol, "declare it on a line of its own")
+            if has_range:
+                reservations += [_in_range_of(symbol, other) for other in unranged]
+            unranged = [] if has_range else [*unranged, symbol]
+            fixed = None if symbol.sources or has_range else token
+            items.append(t.TRUE)
+        elif parser.peek(1).text in (",", ""):
+            variable = Term(SORTS[sort], (), parser.name())
+            parser.scope.declare(token.text, variable, Origin(token.place))
+            declared.add(token.text)
+            items.append(variable)
+            fixed = token
+        else:
+            items.append(_conditioned(parser, sort, declared))
+            fixed = None
+    return [item for item in items if item.kind == "formula"], [*shared(items), *reservations]
+
+
+def _in_range_of(ranged: Symbol, other: Symbol) -> Term:
+    variables = [
+        Term("point" if sort == "point" else "var", (), f"t#{n}") for n, sort in enumerate(other.takes)
+    ]
+    ends = ((">=", ranged.low), ("<=", ranged.high))
+    links = (t.rel(other(*variables), relation, end) for relation, end in ends if end is not None)
+    return t.for_all(variables, t.all_of(*links))
 
 
 def source(parser: Parser, is_index: bool) -> Term:
     """`features`, `x as mu`, or for an index `i in 1..k as avg`. Returns what it says about the index."""
-    token, size = _named(parser), t.ONE
+    token, length = parser.named(), t.ONE
     if is_index:
         for word in ("in", "1", ".."):
             parser.expect(word)
-        size = parser.of_kind("integer", parser.sum)
-        if any(variable.op == "source" for variable in size.free):
+        length = parser.of_kind("integer", parser.sum)
+        if any(variable.op == "source" for variable in length.free):
             raise token.place.error("the length of an index may not be random")
-    operator = _named(parser) if parser.accept("as") else None
-    kind = "integer" if is_index else "point" if operator else "space"
+    operator = parser.named() if parser.accept("as") else None
+    kind = "point" if operator else "space"
+    if is_index:
+        kind = "integer"
     term = Term("source", (), Source(token.text, kind, operator.text if operator else ""))
-    declare(parser.scope, token, term)
+    facts = t.all_of(*index_facts(term, length)) if is_index else t.TRUE
+    parser.scope.declare(token.text, term, Origin(token.place, facts))
     if operator:
-        declare(parser.scope, operator, Average(term))
-    return t.all_of(*index_facts(term, size)) if is_index else t.TRUE
+        parser.scope.declare(operator.text, Average(term), Origin(operator.place))
+    return facts
 
 
 def parameters(parser: Parser, variables_only: bool = False) -> tuple[Parameter, ...]:
     """`(t, integer j, index i, source w, Z on i, w, f(real))`, if present. The parser's scope gains them."""
-    scope = parser.scope = parser.scope.extended({})
-
-    def one() -> Parameter:
-        sorts = [*SORTS] if variables_only else [*SORTS, "predicate", "source", "index"]
-        sort = (parser.accept(*sorts) if parser.peek(1).kind == "name" else None) or "real"
+    sorts = [*SORTS] if variables_only else [*SORTS, "predicate", "source", "index"]
+    listed: dict[str, Parameter] = {}
+    bare: Token | None = None  # The parameter before, if nothing says that it is not random.
+    if not parser.accept("("):
+        return ()
+    while not listed or parser.accept(","):
+        word = parser.accept(*sorts) if parser.peek(1).kind == "name" else None
+        sort = word or "real"
         is_symbol = not variables_only and (sort == "predicate" or _has_signature(parser))
-        token = _named(parser)
-        if token.text in taken:
+        token = parser.named()
+        if token.text in listed:
             raise token.place.error(f"{token.text} is a parameter twice")
-        taken.add(token.text)
-        found: Parameter = scope.local(token.text, SORTS.get(sort, "var"))
+        found: Parameter = parser.scope.local(token.text, SORTS.get(sort, "var"))
         if is_symbol:
             takes, sources = _signature(parser)
             found = Symbol(found.name, takes, _GIVES.get(sort, sort), sources)
+            # In `(Z on w, t, b on i)` the writer has shown that each name gets an `on` of its own.
+            is_shown = any(isinstance(other, Symbol) and other.sources for other in listed.values())
+            if bare and sources and not word and not (is_shown and bare.text.islower()):
+                _refuse_one_on_for_two(bare, found, f"`real {bare.text}` for a constant")
         elif sort in ("source", "index"):
             found = Term("source", (), Source(found.name, "integer" if sort == "index" else "space"))
-        scope.names[token.text] = found
-        return found
-
-    taken: set[str] = set()
-    if not parser.accept("("):
-        return ()
-    listed = tuple(parser.several(one))
+        bare = None if word or is_symbol else token
+        listed[token.text] = found
+        parser.scope = parser.scope.binding({token.text: found})
     parser.expect(")")
-    return listed
+    return tuple(listed.values())
 
 
-def definition(parser: Parser) -> tuple[Token, Term]:
+def definition(parser: Parser) -> tuple[Token, Abbreviation]:
     """`name = term` or `name(arguments) = term`."""
-    token, outer = _named(parser), parser.scope
+    token, outer = parser.named(), parser.scope
+    parser.mentioned, parser.averaged = set(), set()
     variables = [p for p in parameters(parser, variables_only=True) if isinstance(p, Term)]
     parser.expect("==")
     at, body = parser.peek(), parser.anything()
     parser.scope = outer
-    after_arrow, body = t.opened(body)
-    variables += after_arrow
-    marked = {
-        v: Term(v.op, (), v.name.partition("#")[0] + NOT_RANDOM) for v in variables if v in parser.averaged
-    }
-    variables, body = [marked.get(v, v) for v in variables], t.substitute(body, marked)
-    return token, t.function(variables, parser.checked(body, t.kind(body), at))
-
-
-def _law(parser: Parser) -> Law:
-    draws = t.ONE
-    if any(token.text == "of" for token in parser.tokens):
-        draws = parser.of_kind("real", parser.sum)
-        parser.expect("of")
-
-    def pair(separator: str) -> tuple[Term, Term]:
-        first = parser.of_kind("real")
-        parser.expect(separator)
-        return first, parser.of_kind("real")
-
-    if parser.accept("uniform"):
-        parser.expect("(")
-        law = Law(draws, interval=pair(","))
-        parser.expect(")")
-    elif parser.accept("{"):
-        law = Law(draws, atoms=tuple(parser.several(lambda: pair(":"))))
-        parser.expect("}")
-    else:
-        law = Law(draws, like=parser.source())
-    return law
-
-
-def model_row(row: Segment, scope: Scope, laws: dict[Term, Law], values: dict[Parameter, Term]) -> None:
-    """One row of a model: a law, a `let`, or values for variables and symbols."""
-    parser = Parser(row.text, scope, row.place)
-
-    def assign() -> None:
-        token, value = definition(parser)
-        target = scope.names.get(token.text)
-        if not isinstance(target, Symbol) and not (
-            isinstance(target, Term) and target.op in ("var", "int", "point")
-        ):
-            raise token.place.error(f"{token.text} is not a declared variable or symbol")
-        (variables, body), takes = t.opened(value), target.takes if isinstance(target, Symbol) else ()
-        gives_formula = isinstance(target, Symbol) and target.gives == "formula"
-        if len(variables) != len(takes) or (t.kind(body) == "formula") != gives_formula:
-            raise token.place.error(f"this does not fit the declaration of {token.text}")
-        allowed = target.sources if isinstance(target, Symbol) else ()
-        for other in t.ordered(value.free):
-            if other.op == "source" and other not in allowed:
-                raise token.place.error(f"{token.text} was not declared to depend on {other}")
-        values[target] = value
-
-    if parser.peek(1).text == "~":
-        random = parser.source()
-        if random.value.kind == "integer":
-            raise row.place.error("an index is always uniform")
-        parser.take()
-        laws[random] = _law(parser)
-    elif parser.accept("let"):
-        declare(scope, *definition(parser))
-    else:
-        parser.several(assign)
-    parser.expect("")
+    term = t.function(variables, parser.checked(body, "real" if t.is_infinite(body) else body.kind, at))
+    not_random = frozenset(parser.averaged.intersection(t.opened(term)[0]))
+    return token, Abbreviation(term, frozenset(parser.mentioned), not_random)

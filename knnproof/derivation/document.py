@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from functools import cached_property
 
+from knnproof.derivation.growth import Order
 from knnproof.derivation.scope import Scope
 from knnproof.derivation.tokens import Place
-from knnproof.kernel.terms import TRUE, Symbol, Term, rel
+from knnproof.kernel.questions import SmallModel, assumed, claimed
+from knnproof.kernel.rules import Statement
+from knnproof.kernel.terms import TRUE, Parameter, Term, implies
 
-Parameter: TypeAlias = Term | Symbol
 #: Roles of the entries that have lines to check, with the verdict that each announces.
 CHECKED = {"claim": "proved", "refute": "refuted"}
 #: Roles of the entries of the trusted library. A `fact` is used without being asked for.
@@ -35,8 +37,9 @@ class Line:
     hints: tuple[Hint, ...] = ()
     printed: bool = False
     note: str = ""
-    #: For a claim to refute, the values that its file offers. See `obligations.for_status`.
+    #: For a claim to refute, the values that its file offers.
     witness: Mapping[Term, Term] | None = None
+    order: Order | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,32 +59,25 @@ class Entry:
     body: Term = TRUE
     lines: tuple[Line, ...] = ()
     standing: tuple[Term, ...] = ()
+    #: The named hypotheses that its file has assumed by then.
+    assumed: tuple[Entry, ...] = ()
     note: str = ""
+
+    @cached_property
+    def statement(self) -> Statement:
+        """What later lines may take from it."""
+        if self.role in TRUSTED:
+            return Statement(self.parameters, implies(self.condition, self.body))
+        return (claimed if self.role == "claim" else assumed)(self.parameters, self.condition, self.body)
 
 
 @dataclass(frozen=True)
-class Law:
-    """The law of each of a source's `draws` independent coordinates: atoms with weights, or uniform on an
-    interval, or that of another source."""
+class Declared:
+    """A statement that is no entry, such as `let` or `model`, as it was typed."""
 
-    draws: Term
-    atoms: tuple[tuple[Term, Term], ...] = ()
-    interval: tuple[Term, Term] | None = None
-    like: Term | None = None
-
-
-@dataclass(frozen=True, eq=False)
-class SmallModel:
-    """A concrete case: laws for sources, numbers for variables and formulas for symbols.
-
-    `meets` are conditions that it must satisfy beyond those which the file assumes.
-    """
-
-    name: str
+    place: Place
+    keyword: str
     text: str
-    laws: Mapping[Term, Law]
-    values: Mapping[Parameter, Term]
-    meets: tuple[Entry, ...] = ()
 
 
 @dataclass(eq=False)
@@ -98,44 +94,23 @@ class Document:
     scope: Scope = field(default_factory=Scope)
     uses: list[Document] = field(default_factory=list)
     standing: list[Term] = field(default_factory=list)
+    #: What its declarations may also mean, as `real a, b > 0` may mean a > 0.
+    reservations: list[Term] = field(default_factory=list)
     asymptotic: set[Term] = field(default_factory=set)
     entries: list[Entry] = field(default_factory=list)
     visible: dict[str, Entry] = field(default_factory=dict)
     assumed: list[Entry] = field(default_factory=list)
     models: dict[str, SmallModel] = field(default_factory=dict)
     #: What the library's symbols mean. Its statements hold only then, so every model extends this one.
-    meaning: SmallModel = field(default_factory=lambda: SmallModel("", "", {}, {}))
+    meaning: SmallModel = field(default_factory=SmallModel)
     #: The ids of the results that say whether the paper's examples meet this file's hypotheses.
     examples: list[str] = field(default_factory=list)
     results: list[Entry] = field(default_factory=list)
 
-
-@dataclass(frozen=True)
-class Declared:
-    """A statement that is no entry, such as `let` or `model`, as it was typed."""
-
-    place: Place
-    text: str
-
-
-def index_lengths(standing: Iterable[Term]) -> dict[Term, Term]:
-    """The length that each index was declared with."""
-    sizes = [fact.args for fact in standing if fact.op == "==" and fact.args[0].op == "size"]
-    return {size.value: length for size, length in reversed(sizes)}
-
-
-def hypotheses(standing: Sequence[Term]) -> list[Term]:
-    """The standing facts, with the declaration of each index put as its length being 1 or more."""
-    lengths = index_lengths(standing)
-    declared = {fact for index, length in lengths.items() for fact in index_facts(index, length)}
-    return [
-        *(fact for fact in standing if fact not in declared),
-        *(rel(m, ">=", 1) for m in lengths.values()),
-    ]
-
-
-def index_facts(index: Term, length: Term) -> list[Term]:
-    return [rel(Term("size", (), index), "==", length), rel(1, "<=", index), rel(index, "<=", length)]
+    @property
+    def stated(self) -> list[Entry]:
+        """The entries that a report lists."""
+        return [entry for entry in self.entries if entry.role in (*CHECKED, "cite", "informal")]
 
 
 def with_used(*documents: Document) -> list[Document]:
@@ -153,8 +128,10 @@ def with_used(*documents: Document) -> list[Document]:
     return list(found)
 
 
-def closure(*entries: Entry) -> list[Entry]:
-    """The entries with all that their hints name, at any remove, each after those that it names."""
+def closure(*entries: Entry, printed: bool = False) -> list[Entry]:
+    """The entries with all that their hints name, at any remove, each after those that it names.
+
+    The hints of printed lines count only if asked for, since no claim rests on them."""
     found: dict[Entry, None] = {}
     stack = [(entry, False) for entry in reversed(entries)]
     while stack:
@@ -162,6 +139,6 @@ def closure(*entries: Entry) -> list[Entry]:
         if ready:
             found[entry] = None
         elif entry not in found:
-            named = [hint.entry for line in entry.lines if not line.printed for hint in line.hints]
+            named = [hint.entry for line in entry.lines if printed or not line.printed for hint in line.hints]
             stack += [(entry, True), *((other, False) for other in reversed(named))]
     return list(found)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from functools import cache
 from pathlib import Path
 
-from knnproof import library
+from knnproof.derivation import shelves
 from knnproof.derivation.document import Document
 from knnproof.derivation.reader import read_document
 from knnproof.derivation.tokens import Place
@@ -24,8 +25,17 @@ def shipped(*folders: str) -> list[Path]:
     return [path for folder in folders for path in sorted((SHIPPED / folder).glob("*.md"))]
 
 
+def shipped_id(path: Path) -> str:
+    return path.relative_to(SHIPPED).with_suffix("").as_posix()
+
+
 def is_paper(path: str | Path) -> bool:
     return Path(path).suffix.lower() in (".tex", ".ltx", ".latex")
+
+
+@cache
+def _inequalities() -> Document:
+    return Loader().load(INEQUALITIES)
 
 
 class Loader:
@@ -41,7 +51,7 @@ class Loader:
         if place not in self._documents:
             ours = place.is_relative_to(SHIPPED)
             shown = f"derivations/{place.relative_to(SHIPPED).as_posix()}" if ours else str(path)
-            name = place.relative_to(SHIPPED).with_suffix("").as_posix() if ours else place.stem
+            name = shipped_id(place) if ours else place.stem
             while any(other.id == name for other in self._documents.values()):
                 name += "'"
             self._reading.append(place)
@@ -57,11 +67,13 @@ class Loader:
 
     def _prelude(self, place: Path) -> list[Document]:
         """Every file may use the library, and the general inequalities that are derived from it."""
-        return library.prelude() + ([] if place == INEQUALITIES else [self.load(INEQUALITIES)])
+        if place == INEQUALITIES:
+            return shelves.prelude()
+        return [*shelves.prelude(), self._documents.setdefault(INEQUALITIES, _inequalities())]
 
     def _use(self, name: str, at: Place) -> Document:
-        if name in library.names():
-            return library.shelf(name)
+        if name in shelves.names():
+            return shelves.shelf(name)
         file = name if name.endswith(".md") else f"{name}.md"
         try:
             found = [
@@ -73,7 +85,7 @@ class Loader:
             found = []
         if not found:
             beside = [path.stem for path in self._reading[-1].parent.glob("*.md")]
-            raise at.error(f"there is no file {file} to use{suggestion(name, [*library.names(), *beside])}")
+            raise at.error(f"there is no file {file} to use{suggestion(name, [*shelves.names(), *beside])}")
         if found[0] in self._reading:
             circle = [path.name for path in self._reading[self._reading.index(found[0]) :]]
             raise at.error(f"these files use each other: {', '.join(circle)}")

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import reduce
 from itertools import pairwise
 from typing import TypeVar
 
-from knnproof.derivation.scope import Average, Scope
-from knnproof.derivation.tokens import Place, Token, number, tokenize
+from knnproof.derivation import spelling
+from knnproof.derivation.scope import CONSTANTS, FORMS, Abbreviation, Average, Meaning, Scope, sources_of
+from knnproof.derivation.tokens import RAISED, RESERVED, Place, Token, number, tokenize
 from knnproof.errors import InputError, suggestion
 from knnproof.kernel import terms as t
 from knnproof.kernel.terms import Symbol, Term
@@ -17,11 +19,7 @@ from knnproof.kernel.terms import Symbol, Term
 MAX_NESTING = 60
 MAX_SIZE = 50_000
 
-CONSTANTS = {"e": t.call("exp", 1), "pi": t.PI, "oo": t.INFINITY}
-KEYWORDS = frozenset({"and", "or", "not", "if", "by", "given", "with", "in", "on", "as"})
 SORTS = {"real": "var", "integer": "int", "point": "point"}
-#: Ends the name of a definition's parameter that may not be random. It does not show when printed.
-NOT_RANDOM = "#00"
 _ALIASES = {"ln": "log", "arctan": "atan", "ceiling": "ceil"}
 _SPELT_OUT = {
     **dict.fromkeys(("sign", "sgn"), "; write [x > 0] - [x < 0]"),
@@ -30,19 +28,6 @@ _SPELT_OUT = {
 _BRACKETS = {"|": ("|", "abs"), "⌊": ("⌋", "floor"), "⌈": ("⌉", "ceil"), "[": ("]", "ind")}
 #: The argument kinds of the predicates that speak about functions. Only trusted statements may use them.
 _ANALYSIS = dict.fromkeys((*t.SCHEMATIC, "tends"), ("function", "real"))
-_FORMS = (
-    "integral",
-    "sum",
-    "mean",
-    "forall",
-    "exists",
-    "integer",
-    "finite",
-    "diverges",
-    "independent",
-    "size",
-    "bounded",
-)
 _KINDS = {
     "real": "a number",
     "formula": "a condition, such as x <= 1",
@@ -61,6 +46,17 @@ class Parser:
         self.position = self.nesting = 0
         #: Variables that stand under an E or a P, which averages over no source for their sake.
         self.averaged: set[Term] = set()
+        #: The names of the file that have been used, also through abbreviations.
+        self.mentioned: set[str] = set()
+        for token in self.tokens:
+            typed = text[token.start : token.stop]
+            is_name = (
+                token.kind == "name" and typed[0] not in RAISED and spelling.plain_name(typed) == token.text
+            )
+            if is_name and (other := spelling.note(typed, scope.spellings)):
+                raise token.place.error(
+                    f"it is unclear whether {typed} and {other} are one name; respell one"
+                )
 
     def peek(self, ahead: int = 0) -> Token:
         return self.tokens[min(self.position + ahead, len(self.tokens) - 1)]
@@ -77,13 +73,18 @@ class Parser:
         touching = before.stop == comma.start and comma.stop == after.start
         return comma.text == "," and touching and before.kind == after.kind == "number"
 
-    def and_others(self, first: Term) -> Term:
-        """A formula with those that follow it to the end of the text, where a comma means `and`."""
-        parts = [first]
+    def condition_or_name(self) -> Term:
+        """An item of a list such as `a, b > 0`. See `shared_bounds`."""
+        at, item = self.peek(), self.anything()
+        return item if item.op in ("var", "int") else self.checked(item, "formula", at)
+
+    def conditions(self) -> list[Term]:
+        """Such items, to the end of the text."""
+        items = [self.condition_or_name()]
         while not self.at_decimal_comma() and self.accept(","):
-            parts.append(self.of_kind("formula"))
+            items.append(self.condition_or_name())
         self.expect("")
-        return t.all_of(*parts)
+        return items
 
     def unexpected(self, wanted: str) -> InputError:
         token, before = self.peek(), self.peek(-1) if self.position else self.peek()
@@ -93,7 +94,7 @@ class Parser:
             found += "; decimals are written with a point"
         elif (before.kind in ("number", "name") or before.text == ")") and before is not token:
             starts_factor = token.kind in ("number", "name") or token.text in ("(", "√")
-            found += "; products need a *" if starts_factor and token.text not in KEYWORDS else ""
+            found += "; products need a *" if starts_factor and token.text not in RESERVED else ""
         return token.place.error(f"expected {wanted}, found {found}")
 
     def expect(self, word: str) -> None:
@@ -101,9 +102,13 @@ class Parser:
             raise self.unexpected(f"'{word}'" if word else "the end")
 
     def name(self) -> str:
-        if self.peek().kind != "name" or self.peek().text in KEYWORDS:
+        if self.peek().kind != "name" or self.peek().text in RESERVED:
             raise self.unexpected("a name")
         return self.take().text
+
+    def named(self) -> Token:
+        self.name()
+        return self.peek(-1)
 
     def several(self, item: Callable[[], T]) -> list[T]:
         items = [item()]
@@ -116,23 +121,22 @@ class Parser:
         return " ".join(self.text[first.start : self.peek(-1).stop].split())
 
     @contextmanager
-    def binding(self, names: dict[str, Term | Symbol | Average]) -> Iterator[None]:
-        outer, self.scope = self.scope, self.scope.extended(names)
+    def binding(self, names: Mapping[str, Meaning]) -> Iterator[None]:
+        outer, self.scope = self.scope, self.scope.binding(names)
         try:
             yield
         finally:
             self.scope = outer
 
     def checked(self, term: Term, kind: str, at: Token) -> Term:
-        found = t.kind(term)
-        if found != kind.replace("integer", "real") and not (
-            self.scope.concrete and {found, kind} <= {"real", "integer", "point"}
-        ):
-            raise at.place.error(f"expected {_KINDS.get(kind, 'an integer')}, found {_KINDS[found]}")
-        if kind == "integer" and not t.is_integer(term) and not self.scope.concrete:
-            raise at.place.error(f"expected an integer, found {term}")
         if t.is_infinite(term):
             raise at.place.error("oo can only be a limit of an integral or a sum")
+        if self.scope.concrete and (kind, term.kind) == ("point", "real"):
+            term = term.args[0] if term.op == "coordinate" else t.call("located", term)
+        if term.kind != kind.replace("integer", "real"):
+            raise at.place.error(f"expected {_KINDS.get(kind, 'an integer')}, found {_KINDS[term.kind]}")
+        if kind == "integer" and not t.is_integer(term) and not self.scope.concrete:
+            raise at.place.error(f"expected an integer, found {term}")
         if term.size > MAX_SIZE or term.depth > 2 * MAX_NESTING:
             raise at.place.error("this expression is past the limit on size or nesting")
         return term
@@ -143,10 +147,13 @@ class Parser:
 
     def anything(self) -> Term:
         if self.peek(1).text == "->":
-            variable = self.scope.local(name := self.name())
+            variable = self.scope.local((token := self.named()).text)
             self.take()
-            with self.binding({name: variable}):
-                return t.function([variable], self._nested(self.anything))
+            with self.binding({token.text: variable}):
+                body = self._nested(self.anything)
+            return t.function(
+                [variable], self.checked(body, "real" if t.is_infinite(body) else body.kind, token)
+            )
         at, left = self.peek(), self._joined("or", lambda: self._joined("and", self._negated))
         if self.accept("=>"):
             return t.implies(self.checked(left, "formula", at), self.of_kind("formula", self._implication))
@@ -166,7 +173,7 @@ class Parser:
     def _joined(self, word: str, level: Callable[[], Term]) -> Term:
         at, parts = self.peek(), [level()]
         while self.accept(word):
-            parts += [self.of_kind("formula", level)]
+            parts.append(self.of_kind("formula", level))
             self.checked(parts[0], "formula", at)
         return Term(word, tuple(parts)) if len(parts) > 1 else parts[0]
 
@@ -221,7 +228,7 @@ class Parser:
         at = self.peek()
         if sign := self.accept("-", "+"):
             term = self._nested(self._signed)
-            term = term if term is t.INFINITY else self.checked(term, "real", at)
+            term = term if t.is_infinite(term) else self.checked(term, "real", at)
             return -term if sign == "-" else term
         base = self._nested(self._primary)
         if self.accept("!"):
@@ -235,30 +242,58 @@ class Parser:
     def _primary(self) -> Term:
         token = self.peek()
         if token.kind == "number":
+            if (
+                self.peek(-1).text == ","
+                and self.peek(-1).stop == token.start
+                and re.match(r"0\d", token.text)
+            ):
+                raise token.place.error("a number is written with a point and no commas")
             return t.num(number(self.take()))
         if opening := self.accept("(", "{"):
             term = self.anything()
             self.expect(")" if opening == "(" else "}")
             return term
         if self.accept("√"):
-            return t.call("sqrt", self.of_kind("real", lambda: self._nested(self._primary)))
+            root = t.call("sqrt", self.of_kind("real", lambda: self._nested(self._primary)))
+            if self.peek().text in ("^", "!") and self.peek(-1).text != ")":
+                raise token.place.error("it is unclear how far this root reaches; use brackets")
+            return root
         if self.accept(*_BRACKETS):
             closing, op = _BRACKETS[token.text]
             term = self.anything() if op == "ind" else self.of_kind("real", self.sum)
             self.expect(closing)
-            return term if op == "ind" and t.kind(term) == "real" else self._applied(op, [term], token)
-        if token.kind != "name" or token.text in KEYWORDS:
+            return term if op == "ind" and term.kind == "real" else self._applied(op, [term], token)
+        if token.kind != "name" or token.text in RESERVED:
             raise self.unexpected("a number, a name or a bracket")
         self.take()
         try:
-            return self._call(token) if self.accept("(") else self._named(token)
+            term = self._call(token) if self.accept("(") else self._named(token)
         except t.CaptureError as error:
             raise token.place.error(f"in {token.text}(...), {error}") from None
+        return t.call("coordinate", term) if self.scope.concrete and term.kind == "point" else term
+
+    def _meaning(self, token: Token) -> Meaning | None:
+        """Every use of a name comes through here, so none is read under a local name that would capture it."""
+        name, meaning = token.text, self.scope.names.get(token.text)
+        for hidden in self.scope.hidden_from(name):
+            raise token.place.error(
+                f"{name} depends on an outer {hidden}, which a local {hidden} hides here; "
+                f"rename the local one, or make {hidden} an argument of {name}"
+            )
+        if name not in self.scope.local_names and (meaning is not None or name in CONSTANTS):
+            self.mentioned.add(name)
+            self.mentioned.update(source.name for source in sources_of(meaning))
+            self.mentioned.update(meaning.mentions if isinstance(meaning, Abbreviation) else ())
+        return meaning
 
     def _named(self, token: Token) -> Term:
-        meaning = self.scope.names.get(token.text, CONSTANTS.get(token.text))
+        meaning = self._meaning(token) or CONSTANTS.get(token.text)
+        if isinstance(meaning, Abbreviation):
+            self.averaged |= meaning.not_random
+            return meaning.term
         if isinstance(meaning, Symbol):
-            variables = [t.var(f"t#{n}") for n, _ in enumerate(meaning.takes)]
+            sorts = ("point" if sort == "point" else "var" for sort in meaning.takes)
+            variables = [Term(sort, (), f"t#{n}") for n, sort in enumerate(sorts)]
             return t.function(variables, meaning(*variables))
         if isinstance(meaning, Term):
             if meaning.op == "source" and self.scope.concrete and self.accept("["):
@@ -274,12 +309,14 @@ class Parser:
         raise token.place.error(f"{token.text} is not declared{hint}")
 
     def _call(self, token: Token) -> Term:
-        name, meaning = _ALIASES.get(token.text, token.text), self.scope.names.get(token.text)
+        name, meaning = _ALIASES.get(token.text, token.text), self._meaning(token)
+        if isinstance(meaning, Term) and meaning.op == "lambda":
+            meaning = Abbreviation(meaning)
         if isinstance(meaning, Average):
             term = t.call("mean", meaning.source, self.of_kind("real"))
         elif isinstance(meaning, Symbol):
             term = meaning(*self._arguments(meaning.takes, token))
-        elif isinstance(meaning, Term) and meaning.op == "lambda":
+        elif isinstance(meaning, Abbreviation) and meaning.term.op == "lambda":
             term = self._expanded(meaning, token)
         elif name in t.FUNCTIONS:
             term = self._applied(name, self.several(lambda: self.of_kind("real")), token)
@@ -289,14 +326,12 @@ class Parser:
             term = self._expectation(token)
         elif name in _ANALYSIS and self.scope.trusted:
             term = t.call(name, *self._arguments(_ANALYSIS[name], token))
-        elif name in _FORMS:
+        elif name in FORMS:
             term = self._form(name, token)
         elif name == "O" and isinstance(meaning, Term):
             term = meaning * self.of_kind("real")
         else:
-            functions = [
-                n for n, m in self.scope.names.items() if not isinstance(m, Term) or m.op == "lambda"
-            ]
+            functions = [other for other, found in self.scope.names.items() if not isinstance(found, Term)]
             known = [*t.FUNCTIONS, "integral", "sum", *functions]
             hint = (_SPELT_OUT.get(name) or suggestion(name, known)) if meaning is None else ""
             raise token.place.error(
@@ -305,12 +340,12 @@ class Parser:
         self.expect(")")
         return term
 
-    def _expanded(self, definition: Term, token: Token) -> Term:
-        variables, body = t.opened(definition)
-        kinds = ["integer" if variable.op == "int" else t.kind(variable) for variable in variables]
+    def _expanded(self, definition: Abbreviation, token: Token) -> Term:
+        variables, body = t.opened(definition.term)
+        kinds = ["integer" if variable.op == "int" else variable.kind for variable in variables]
         values = dict(zip(variables, self._arguments(kinds, token), strict=True))
         for variable, value in values.items():
-            if variable.name.endswith(NOT_RANDOM):
+            if variable in definition.not_random:
                 self.averaged |= value.free
                 for source in value.free.intersection(self.scope.random_sources()):
                     raise t.CaptureError(f"{variable} stands under E or P, so it may not depend on {source}")
@@ -335,7 +370,8 @@ class Parser:
 
     def source(self) -> Term:
         token = self.peek()
-        source = self.scope.names.get(self.name())
+        source = self._meaning(self.named())
+        source = source.term if isinstance(source, Abbreviation) else source
         if not isinstance(source, Term) or source.op != "source":
             raise token.place.error(f"{token.text} is not a source")
         return source
@@ -349,7 +385,7 @@ class Parser:
                 body = t.call("mean", source, body)
         return body
 
-    def _bound_name(self, token: Token) -> str:
+    def _bound_name(self, token: Token) -> Token:
         """The name after the first comma of this call: the body that uses it comes first."""
         level = 0
         for ahead in range(len(self.tokens) - self.position):
@@ -358,14 +394,14 @@ class Parser:
             if level < 0 or (level == 0 and word == "," and self.peek(ahead + 1).kind != "name"):
                 break
             if level == 0 and word == ",":
-                return self.peek(ahead + 1).text
+                return self.peek(ahead + 1)
         raise token.place.error(f"write {token.text}(term, variable, from, to)")
 
     def _form(self, name: str, token: Token) -> Term:
         if name in ("integral", "sum"):
             bound = self._bound_name(token)
-            variable = self.scope.local(bound, "int" if name == "sum" else "var")
-            with self.binding({bound: variable}):
+            variable = self.scope.local(bound.text, "int" if name == "sum" else "var")
+            with self.binding({bound.text: variable}):
                 body = self.of_kind("real")
             self.expect(",")
             self.take()
@@ -396,8 +432,12 @@ class Parser:
                 raise token.place.error("exists takes indices, or numbers and points")
             return t.call("not", t.for_all(variables, t.call("not", body)))
         if name == "size":
-            return Term("size", (), self.source())
+            if not t.is_integer(index := self.source()):
+                raise token.place.error("size takes an index")
+            return Term("size", (), index)
         body = self.anything() if name == "independent" else self.of_kind("real")
+        if body.kind not in ("real", "point", "formula"):
+            raise token.place.error("write independent(term, index, source)")
         if name in ("finite", "diverges") and body.op not in ("integral", "sum", "mean"):
             raise token.place.error(f"{name} takes an integral, a sum or a mean")
         if name in ("integer", "finite", "diverges"):
@@ -412,10 +452,15 @@ class Parser:
 
     def _quantified(self) -> Term:
         sort = self.accept("integer", "point")
-        meaning = self.scope.names.get(name := self.name())
+        meaning = self.scope.names.get((token := self.named()).text)
         if isinstance(meaning, Term) and meaning.op == "source":
+            if sort is not None:
+                raise token.place.error(
+                    f"{token.text} is an index or a source here; "
+                    f"leave out `{sort}` to range over it, or use another name"
+                )
             return meaning
-        return self.scope.local(name, SORTS[sort or "real"])
+        return self.scope.local(token.text, SORTS[sort or "real"])
 
 
 def _parse(text: str, kind: str, integers: Iterable[str], start: Place | None) -> Term:

@@ -167,6 +167,8 @@ def regular(term: Term, variable: Term, smooth: bool) -> Term:
 
 def _slope(term: Term) -> Term:
     """The derivative of a function of one argument, at that argument."""
+    if term.op != "neg" and term.op not in t.FUNCTIONS:
+        return ZERO
     u = term.args[0]
     bell = call("exp", -(u**2)) * 2 / call("sqrt", t.PI)
     return {
@@ -209,7 +211,7 @@ def derivative(term: Term, variable: Term) -> Term:
         return by_base + times(term * call("log", args[0]), args[1])
     if op in ("min", "max"):
         return t.add(*(times(call("ind", rel(term, "==", arg)), arg) for arg in args))
-    if op == "integral":
+    if op == "integral" and not any(map(t.is_infinite, args[2:])):
         low, high = (times(t.substitute(args[1], {args[0]: end}), end) for end in args[2:])
         return high - low
     return times(_slope(term), args[0])

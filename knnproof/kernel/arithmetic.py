@@ -14,7 +14,7 @@ from knnproof.kernel import polynomials as po
 from knnproof.kernel import terms as t
 from knnproof.kernel.context import NEGATIVE, POSITIVE, Context
 from knnproof.kernel.enclosure import rounded
-from knnproof.kernel.normal import OPAQUE
+from knnproof.kernel.operators import OPAQUE
 from knnproof.kernel.polynomials import Exponent, Poly
 from knnproof.kernel.solver import ask
 from knnproof.kernel.terms import Term

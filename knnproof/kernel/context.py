@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from functools import lru_cache, reduce
+from functools import cache, lru_cache
 from math import ceil, floor
 
 from flint import ctx, fmpq
@@ -15,7 +14,8 @@ from knnproof.kernel.analysis import in_range
 from knnproof.kernel.budget import spend
 from knnproof.kernel.enclosure import connected, verdict
 from knnproof.kernel.intervals import Interval
-from knnproof.kernel.normal import OPAQUE, Normaliser
+from knnproof.kernel.normal import Normaliser
+from knnproof.kernel.operators import OPAQUE
 from knnproof.kernel.polynomials import Exponent, Monomial, Poly
 from knnproof.kernel.terms import ANY_SIGN, RELATIONS, Signs, Term
 
@@ -23,8 +23,18 @@ POSITIVE, NEGATIVE, NONZERO, NONNEGATIVE, NONPOSITIVE = (RELATIONS[op] for op in
 PRECISION = 64
 
 
-def _times(a: Signs, b: Iterable[int]) -> Signs:
+@cache
+def _times(a: Signs, b: Signs) -> Signs:
     return frozenset([x * y for y in b for x in a])
+
+
+@cache
+def _sizes(a: Signs) -> Signs:
+    return frozenset(map(abs, a))
+
+
+def _turned(a: Signs, direction: int) -> Signs:
+    return a if direction > 0 else _times(a, NEGATIVE if direction else RELATIONS["=="])
 
 
 def _keyed(p: Poly) -> tuple[Term, Exponent, int]:
@@ -127,7 +137,7 @@ class Context:
         self._note(p, signs)
         try:
             direction, core = known.core(p)
-            self._note(core, _times(signs, [direction]))
+            self._note(core, _turned(signs, direction))
             if 0 not in signs:
                 for base, _ in po.factors(p)[1]:
                     self._note(po.of_term(base), NONZERO)
@@ -137,7 +147,7 @@ class Context:
     def _note(self, p: Poly, signs: Signs) -> None:
         if po.value(p) is None:
             key, level, direction = _keyed(p)
-            entry = level, _times(signs, [direction])
+            entry = level, _turned(signs, direction)
             if entry[1] in (POSITIVE, NEGATIVE) and po.is_whole(po.of_term(key)):
                 entry = (
                     (floor(level) + 1, NONNEGATIVE)
@@ -182,13 +192,13 @@ class Context:
                 direction, core = self.core(p)
             except po.TooLarge:
                 return possible
-            possible &= _times(self.monomial_sign(powers), [(content > 0) - (content < 0)])
-            possible &= _times(self._plain_sign(core), [direction])
+            possible &= _turned(self.monomial_sign(powers), (content > 0) - (content < 0))
+            possible &= _turned(self._plain_sign(core), direction)
         return possible
 
     def _plain_sign(self, p: Poly) -> Signs:
         spend(1 + len(p))
-        parts = [_times(self.monomial_sign(monomial), [1 if c > 0 else -1]) for monomial, c in p.items()]
+        parts = [_turned(self.monomial_sign(monomial), 1 if c > 0 else -1) for monomial, c in p.items()]
         possible = frozenset[int]().union(*parts) - {0}
         if len(possible) > 1 and len(parts) > 1:
             possible = ANY_SIGN
@@ -196,14 +206,17 @@ class Context:
             possible |= {0}
         if len(possible) > 1 and self._levels:
             key, level, direction = _keyed(p)
-            possible &= _times(self._looked_up(key, level), [direction])
+            possible &= _turned(self._looked_up(key, level), direction)
         return possible & iv.signs(self.bounds(p)) if len(possible) > 1 else possible
 
     def monomial_sign(self, monomial: Monomial) -> Signs:
         result = POSITIVE
         for base, exponent in monomial:
-            signs = self.atom_sign(base) - ({0} if exponent < 0 else set())
-            result = _times(result, signs if exponent % 2 == 1 else map(abs, signs))
+            signs = self.atom_sign(base)
+            if exponent != 1:
+                signs = signs & NONZERO if exponent < 0 else signs
+                signs = signs if exponent % 2 == 1 else _sizes(signs)
+            result = _times(result, signs)
         return result
 
     def atom_sign(self, atom: Term) -> Signs:
@@ -219,7 +232,7 @@ class Context:
                 found = POSITIVE
             elif op in ("abs", "atan", "log"):
                 found = self.sign(po.minus(inner, po.ONE) if op == "log" else inner)
-                found = frozenset(map(abs, found)) if op == "abs" else found
+                found = _sizes(found) if op == "abs" else found
             elif op in ("min", "max"):
                 others = self.sign(po.of_term(atom.args[1]))
                 found = frozenset(
@@ -233,12 +246,16 @@ class Context:
         return self._signs[atom]
 
     def bounds(self, p: Poly) -> Interval:
-        with ctx.workprec(PRECISION):
-            result = iv.ZERO
-            for monomial, coefficient in p.items():
-                powers = (iv.power(self.atom_bounds(base), exponent) for base, exponent in monomial)
-                result = iv.add(result, reduce(iv.mul, powers, iv.exactly(coefficient)))
-            return result
+        if ctx.prec != PRECISION:
+            with ctx.workprec(PRECISION):
+                return self.bounds(p)
+        result = iv.ZERO
+        for monomial, coefficient in p.items():
+            product = iv.exactly(coefficient)
+            for base, exponent in monomial:
+                product = iv.mul(product, iv.power(self.atom_bounds(base), exponent))
+            result = iv.add(result, product)
+        return result
 
     def atom_bounds(self, atom: Term) -> Interval:
         if atom not in self._bounds:
@@ -252,7 +269,7 @@ class Context:
                         result, (-iv.INF if -1 in signs else low, iv.INF if 1 in signs else high)
                     )
                 if direction:
-                    signs = _times(self._looked_up(key, level), [direction])
+                    signs = _turned(self._looked_up(key, level), direction)
                     result = iv.meet(result, iv.NONNEGATIVE if -1 not in signs else iv.WHOLE)
                 self._bounds[atom] = result
         return self._bounds[atom]
@@ -269,9 +286,8 @@ class Context:
             return iv.hull(iv.ZERO, iv.ONE)
         if op == "apply":
             low, high = atom.value.low, atom.value.high
-            return -iv.INF if low is None else iv.exactly(low)[0], iv.INF if high is None else iv.exactly(
-                high
-            )[1]
+            least = -iv.INF if low is None else iv.exactly(low)[0]
+            return least, iv.INF if high is None else iv.exactly(high)[1]
         if op == "mean" and atom.value != OPAQUE:
             inside = self.under(atom).bounds(po.of_term(atom.args[1]))
             return inside if iv.is_finite(inside) else iv.hull(inside, iv.ZERO)

@@ -106,13 +106,9 @@ class Enclosure:
             return connected(op, [self.truth(arg) for arg in args])
         if op == "integer":
             low, high = self.value(args[0])
-            return (
-                True
-                if low == high and low.is_integer()
-                else None
-                if low.union(high).contains_integer()
-                else False
-            )
+            if low == high and low.is_integer():
+                return True
+            return None if low.union(high).contains_integer() else False
         return None
 
 
@@ -155,9 +151,9 @@ def _cut(side: Interval) -> tuple[arb, float]:
         point, width = _cut(iv.neg(side))
         return -point, width
     if not iv.is_finite(side):
-        return arb(0) if low < 0 else (low * (low + 2) + 1).mid(), 1 / (
-            1 + abs(float(low))
-        ) if low >= 0 else 9
+        if low < 0:
+            return arb(0), 9
+        return (low * (low + 2) + 1).mid(), 1 / (1 + abs(float(low)))
     point = (low * high).sqrt() if low > 0 and high > 16 * low else (low + high) / 2
     return point.mid(), float((high - low) / (1 + abs(low) + abs(high)))
 

@@ -11,7 +11,7 @@ from __future__ import annotations
 from contextlib import suppress
 from fractions import Fraction
 from math import ceil, factorial, floor
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from flint import fmpq, fmpz
 
@@ -20,14 +20,10 @@ from knnproof.kernel import polynomials as po
 from knnproof.kernel import terms as t
 from knnproof.kernel.analysis import bounded
 from knnproof.kernel.budget import spend
+from knnproof.kernel.operators import OPAQUE
 from knnproof.kernel.polynomials import Exponent, Poly
 from knnproof.kernel.terms import RELATIONS, Term, call
 
-if TYPE_CHECKING:
-    from knnproof.kernel.context import Context
-
-#: The value that marks an operation whose side condition is not known to hold.
-OPAQUE = "opaque"
 MAX_WRITTEN_OUT = 24
 _HALF = Fraction(1, 2)
 _SQUARED_SINES = {0: 0, 2: Fraction(1, 4), 3: _HALF, 4: Fraction(3, 4), 6: 1}  # of j*pi/12
@@ -61,10 +57,25 @@ def _primes(number: fmpq) -> list[tuple[Term, Exponent]]:
     return [(t.num(int(base)), int(exponent)) for base, exponent in found]
 
 
+class Knowledge(Protocol):
+    """What normal forms ask of the facts in force. `context.Context` answers."""
+
+    free: frozenset[Term]
+    normal: Normaliser
+
+    def sign(self, p: Poly) -> t.Signs: ...
+    def atom_sign(self, atom: Term) -> t.Signs: ...
+    def bounds(self, p: Poly) -> iv.Interval: ...
+    def core(self, p: Poly) -> tuple[int, Poly]: ...
+    def gap(self, relation: Term) -> Poly: ...
+    def decide(self, formula: Term) -> bool | None: ...
+    def under(self, binder: Term) -> Knowledge: ...
+
+
 class Normaliser:
     """Normal forms in one context. Those that met no open question are handed on to its extensions."""
 
-    def __init__(self, context: Context, parent: Normaliser | None) -> None:
+    def __init__(self, context: Knowledge, parent: Normaliser | None) -> None:
         self.context, self._doubts = context, 0
         self._final: dict[Term, Poly] = dict(parent._final) if parent else {}
         self._provisional: dict[Term, Poly] = {}
@@ -88,7 +99,8 @@ class Normaliser:
 
     def _knows(self, p: Poly, relation: str) -> bool:
         known = self.context.sign(p) <= RELATIONS[relation]
-        self._doubts += not known
+        if not known:
+            self._doubts += 1
         return known
 
     def _normal(self, term: Term) -> Poly:
@@ -330,10 +342,10 @@ class Normaliser:
     def _kept(self, term: Term) -> Term:
         """An argument of a predicate: normal inside, but with its outermost binders left in place."""
         if term.op not in t.BINDERS:
-            return self.formula(term) if t.kind(term) == "formula" else po.to_term(po.cancelled(self(term)))
+            return self.formula(term) if term.kind == "formula" else po.to_term(po.cancelled(self(term)))
         binder, inside = self._opened(term)
         variable, body, *ends = binder.args
-        whole = body.op in ("lambda", "forall") or t.kind(body) == "formula"
+        whole = body.op in ("lambda", "forall") or body.kind == "formula"
         return binder.with_args((variable, inside._kept(body) if whole else po.to_term(inside(body)), *ends))
 
     def formula(self, formula: Term) -> Term:

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import lru_cache
 from math import floor, gcd, lcm
+from types import MappingProxyType
 from typing import TypeAlias
 from weakref import WeakKeyDictionary
 
@@ -27,11 +28,11 @@ Poly: TypeAlias = Mapping[Monomial, fmpq]
 MAX_PRODUCTS = 6_000
 MAX_DEGREE = 64
 MAX_BITS = 40_000
-ONE: Poly = {(): fmpq(1)}
+ONE: Poly = MappingProxyType({(): fmpq(1)})
+#: The search and the judge both read this table, so it holds copies that cannot be changed.
 _POLYS: WeakKeyDictionary[Term, Poly] = WeakKeyDictionary()
-_RECENT: dict[
-    int, tuple[Poly, Term]
-] = {}  # Polynomials are never changed, and each entry keeps its id in use.
+#: By the id of a polynomial, which its entry keeps in use.
+_RECENT: dict[int, tuple[Poly, Term]] = {}
 
 
 class TooLarge(OverflowError):
@@ -127,7 +128,11 @@ def _rank(monomial: Monomial) -> tuple[Exponent, list[tuple[int, Exponent]]]:
 
 
 def leading(p: Poly) -> Monomial:
-    return max(p, key=_rank)
+    return max(p, key=_rank) if len(p) > 1 else next(iter(p))
+
+
+def _number(value: fmpq) -> Term:
+    return t.ONE if value == 1 else t.num(fraction(value))
 
 
 def to_term(p: Poly) -> Term:
@@ -135,22 +140,23 @@ def to_term(p: Poly) -> Term:
     if id(p) in _RECENT:
         return _RECENT[id(p)][1]
     summands = []
-    for monomial in sorted(p, key=_rank, reverse=True):
+    for monomial in sorted(p, key=_rank, reverse=True) if len(p) > 1 else p:
         powers = (base if exponent == 1 else base**exponent for base, exponent in monomial)
-        summands.append(t.mul(t.num(fraction(p[monomial])), *powers))
+        summands.append(t.mul(_number(p[monomial]), *powers))
     term = t.add(*summands)
-    if term.op in ("add", "mul", "num") or (term.op == "pow" and term.value is None):
-        _POLYS[term] = p
-    if len(_RECENT) > 4_000:
+    if len(_RECENT) > 8_000:
         _RECENT.clear()
     _RECENT[id(p)] = p, term
+    if term.op in ("add", "mul") or (term.op == "pow" and term.value is None):
+        kept = _POLYS[term] = MappingProxyType(dict(p))
+        _RECENT[id(kept)] = kept, term
     return term
 
 
 def as_sum(p: Poly) -> Term:
     """`p` as an atom of the kind that sums are, even if it has only one term."""
     term = to_term(p) if len(p) > 1 else Term("add", (to_term(p),))
-    _POLYS[term] = p
+    _POLYS[term] = MappingProxyType(dict(p))
     return term
 
 

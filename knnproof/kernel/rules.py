@@ -20,7 +20,7 @@ Each of the others yields a true formula. That must be the goal, or `premise => 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import InitVar, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from flint import ctx
@@ -53,6 +53,15 @@ class Proof:
     parts: tuple[Proof, ...] = ()
     detail: str = ""
 
+    def names(self) -> set[str]:
+        """The statements of which it takes instances."""
+        seen, waiting = {self}, [self]
+        while waiting:
+            new = [part for part in waiting.pop().parts if part not in seen]
+            seen.update(new)
+            waiting += new
+        return {step.detail for step in seen if step.rule == "instance"}
+
 
 @dataclass(frozen=True)
 class Statement:
@@ -62,62 +71,35 @@ class Statement:
     formula: Term
 
 
-@dataclass(frozen=True)
-class Theorem:
-    """`statement` follows from the facts of the root context and the statements named in `uses`."""
-
-    statement: Statement
-    uses: frozenset[str]
-    seal: InitVar[object]
-
-    def __post_init__(self, seal: object) -> None:
-        _require(seal is _SEAL, "only certify makes theorems")
-
-
-_SEAL = object()
-
-
-def _require(holds: object, *otherwise: object) -> None:
+def require(holds: object, *otherwise: object) -> None:
     if not holds:
         raise Rejected(*otherwise)
 
 
-def _names(*formulas: Term) -> set[Term | Symbol]:
-    """The free variables, symbols and sources that the formulas are about."""
-    found: set[Term | Symbol] = set()
-    for sub in t.subterms(*formulas):
-        found.update(
-            [sub.value, *sub.value.sources] if sub.op == "apply" else [sub] if sub.op == "source" else []
-        )
-    return found.union(*(formula.free for formula in formulas))
-
-
-def certify(context: Context, statement: Statement, proof: Proof, known: Mapping[str, Statement]) -> Theorem:
-    """Replay a proof. It may use the statements in `known`, which the theorem then names."""
+def certify(context: Context, statement: Statement, proof: Proof, known: Mapping[str, Statement]) -> set[str]:
+    """Replay a proof from the facts of a root context. Returns which of the `known` statements it used."""
+    held = {name for fact in context.facts for name in t.names_in(fact)}
+    require(context.is_root and held.isdisjoint(statement.parameters), "a parameter is not arbitrary")
     uses: set[str] = set()
-    replayed: set[tuple[Context, Term, Proof]] = set()
-
-    def check(context: Context, goal: Term, proof: Proof) -> None:
-        if (context, goal, proof) not in replayed:
-            spend()
-            if proof.rule == "instance":
-                uses.add(proof.detail)
-            goals = subgoals(context, goal, proof, known)
-            _require(len(goals) == len(proof.parts), f"{proof.rule} leaves {len(goals)} goal(s)")
-            for (inner, subgoal), part in zip(goals, proof.parts, strict=True):
-                check(inner, subgoal, part)
-            replayed.add((context, goal, proof))
-
-    _require(
-        context.is_root and _names(*context.facts).isdisjoint(statement.parameters),
-        "a parameter is not arbitrary",
-    )
-    check(context, statement.formula, proof)
+    seen: set[tuple[Context, Term, Proof]] = set()
+    waiting = [(context, statement.formula, proof)]
+    while waiting:
+        step = waiting.pop()
+        if step in seen:  # Proofs share their parts. None holds itself, since they are frozen.
+            continue
+        seen.add(step)
+        spend()
+        inner, goal, part = step
+        if part.rule == "instance":
+            uses.add(part.detail)
+        goals = subgoals(inner, goal, part, known)
+        require(len(goals) == len(part.parts), f"{part.rule} leaves {len(goals)} goal(s)")
+        waiting += reversed([(*left, below) for left, below in zip(goals, part.parts, strict=True)])
     for name in uses:
-        fixed = _names(known[name].formula).difference(known[name].parameters)
-        _require(fixed.isdisjoint(statement.parameters), f"{name} is about a parameter of the claim")
-        _require(not any("#" in variable.name for variable in fixed), f"{name} is about a reserved name")
-    return Theorem(statement, frozenset(uses), _SEAL)
+        fixed = t.names_in(known[name].formula).difference(known[name].parameters)
+        require(fixed.isdisjoint(statement.parameters), f"{name} is about a parameter of the claim")
+        require(not any("#" in variable.name for variable in fixed), f"{name} is about a reserved name")
+    return uses
 
 
 def subgoals(
@@ -126,33 +108,33 @@ def subgoals(
     """What is left to prove after one rule."""
     rule, terms = proof.rule, proof.terms
     if rule == "arithmetic":
-        _require(proof.detail in METHODS, "no such method")
-        _require(follows(context, terms, goal, proof.detail, REPLAY_EFFORT), "arithmetic does not give", goal)
+        require(proof.detail in METHODS, "no such method")
+        require(follows(context, terms, goal, proof.detail, REPLAY_EFFORT), "arithmetic does not give", goal)
         return []
     if rule == "have":
         return [*((context, formula) for formula in terms), (context.assume(all_of(*terms)), goal)]
     if rule == "cases":
         return [(context.assume(case), goal) for case in (terms[0], t.negation(terms[0]))]
     if rule == "assume":
-        _require(goal.op == "implies", "the goal is no implication")
+        require(goal.op == "implies", "the goal is no implication")
         return [(context.assume(goal.args[0]), goal.args[1])]
     if rule == "fix":
-        _require(goal.op == "forall", "the goal is no forall")
+        require(goal.op == "forall", "the goal is no forall")
         variable, body = goal.args
         if variable.op == "source":
             return [(context.without(variable), body)]
         new = terms[0]
-        _require(new.op == variable.op and "#" in new.name and new not in context.free | goal.free, "not new")
+        require(new.op == variable.op and "#" in new.name and new not in context.free | goal.free, "not new")
         return [(context, t.substitute(body, {variable: new}))]
     if rule == "instance":
-        _require(proof.detail in known, f"{proof.detail} is not stated before this claim")
+        require(proof.detail in known, f"{proof.detail} is not stated before this claim")
         formula = instance(known[proof.detail], terms)
     else:
-        _require(rule in _AXIOMS, f"no rule {rule}")
+        require(rule in _AXIOMS, f"no rule {rule}")
         formula = _AXIOMS[rule](goal, terms, proof.detail)
     if formula is goal:
         return []
-    _require(formula.op == "implies" and formula.args[1] is goal, rule, "gives", formula, "and not", goal)
+    require(formula.op == "implies" and formula.args[1] is goal, rule, "gives", formula, "and not", goal)
     return [(context, formula.args[0])]
 
 
@@ -161,22 +143,23 @@ def _fits(parameter: Term | Symbol, value: Term) -> bool:
         variables, body = t.opened(value)
         sorts = [{"real": "var", "integer": "int"}.get(kind, kind) for kind in parameter.takes]
         plain = parameter.low is None and parameter.high is None and parameter.gives != "integer"
+        pairs = zip(variables, sorts, strict=False)
         alike = len(sorts) == len(variables) and all(
-            v.op in (s, "var") for v, s in zip(variables, sorts, strict=True)
+            v.op == s or (v.op, s) == ("var", "int") for v, s in pairs
         )
-        return plain and alike and t.kind(body) == parameter.gives and not t.is_infinite(body)
+        return plain and alike and body.kind == parameter.gives
     if parameter.op == "source":
         return value.op == "source" and parameter.value.kind in ("space", value.value.kind)
     whole = parameter.op != "int" or t.is_integer(value)
-    return whole and t.kind(value) == t.kind(parameter) and not t.is_infinite(value)
+    return whole and value.kind == parameter.kind
 
 
 @lru_cache(maxsize=2**9)
 def instance(statement: Statement, values: tuple[Term, ...]) -> Term:
-    _require(len(values) == len(statement.parameters), "wrong number of arguments")
+    require(len(values) == len(statement.parameters), "wrong number of arguments")
     given = dict(zip(statement.parameters, values, strict=True))
     for parameter, value in given.items():
-        _require(_fits(parameter, value), value, "cannot stand for", parameter.name)
+        require(_fits(parameter, value), value, "cannot stand for", parameter.name)
     sources = {p: v for p, v in given.items() if isinstance(p, Term) and p.op == "source"}
 
     def moved(symbol: Symbol) -> Symbol:
@@ -184,20 +167,18 @@ def instance(statement: Statement, values: tuple[Term, ...]) -> Term:
 
     def renamed(term: Term) -> Term:
         if term.op == "source":
-            _require(term in sources or term not in sources.values(), "the statement already uses", term)
+            require(term in sources or term not in sources.values(), "the statement already uses", term)
             return sources.get(term, term)
+        value = term.value
         if term.op == "apply":
-            list(map(renamed, term.value.sources))
-        value = (
-            moved(term.value)
-            if term.op == "apply"
-            else renamed(term.value)
-            if term.op == "size"
-            else term.value
-        )
+            for source in value.sources:  # A source that a symbol only depends on must not clash either.
+                renamed(source)
+            value = moved(value)
+        elif term.op == "size":
+            value = renamed(value)
         return Term(term.op, tuple(map(renamed, term.args)), value)
 
-    _require(len(set(sources.values())) == len(sources), "the sources must differ")
+    require(len(set(sources.values())) == len(sources), "the sources must differ")
     others = {moved(p) if isinstance(p, Symbol) else p: v for p, v in given.items() if p not in sources}
     try:
         return expanded(t.substitute(renamed(statement.formula) if sources else statement.formula, others))
@@ -207,24 +188,24 @@ def instance(statement: Statement, values: tuple[Term, ...]) -> Term:
 
 def _specialise(goal: Term, terms: tuple[Term, ...], _: str) -> Term:
     general, value = terms
-    _require(general.op == "forall" and general.args[0].op != "source", "not a forall over a variable")
+    require(general.op == "forall" and general.args[0].op != "source", "not a forall over a variable")
     return implies(general, instance(Statement(general.args[:1], general.args[1]), (value,)))
 
 
 def boundedness(goal: Term, terms: tuple[Term, ...] = (), _: str = "") -> Term:
-    _require(goal.op in ("bounded", "finite"), "the goal is not about size")
+    require(goal.op in ("bounded", "finite"), "the goal is not about size")
     subject = goal.args[0]
     if goal.op == "finite":
         variable, body, *ends = subject.args
-        _require(subject.op != "sum" and not any(map(t.is_infinite, ends)), "the range is not finite")
+        require(subject.op != "sum" and not any(map(t.is_infinite, ends)), "the range is not finite")
         condition = bounded(body, frozenset({variable}))
-        _require(variable not in condition.free, "the condition varies")
+        require(variable not in condition.free, "the condition varies")
         return implies(condition, goal)
     sources, body = t.opened(subject)
-    _require(all(source.op == "source" for source in sources), "only sources can vary freely")
+    require(all(source.op == "source" for source in sources), "only sources can vary freely")
     if not terms:
         return implies(t.for_all(sources, bounded(body, frozenset(sources))), goal)
-    _require(terms[0].free.isdisjoint(sources), "the bound varies")
+    require(terms[0].free.isdisjoint(sources), "the bound varies")
     return implies(t.for_all(sources, rel(call("abs", body), "<=", terms[0])), goal)
 
 
@@ -233,6 +214,12 @@ def stripped(
 ) -> tuple[Term, Term]:
     """The term with `inner(b)` for each binder b that is like `like` and on which it depends affinely,
     and the condition under which the binder can be moved to the outside."""
+    # The caller sees to it that the binder's variable is not free in the term, so all that stays is constant
+    # in it. Going only through sums, negations, numerators and one factor of a product, this reads the term as
+    # c + a1*B1 + ... + am*Bm, and gives c + a1*b1 + ... + am*bm, where b is the body of B. A binder that stands
+    # anywhere else is part of a constant. Linearity needs each B to converge absolutely, as a finite sum does.
+    # A mean also moves out of a finite sum, by linearity, and out of a mean over another source, by Fubini's
+    # theorem, for which the body must be bounded in both together.
     op, args = term.op, term.args
     if term in kept:
         return term, t.TRUE
@@ -258,15 +245,21 @@ def stripped(
 def averaged(goal: Term, terms: tuple[Term, ...], mode: str) -> Term:
     """`terms` are a binder like those to remove, then any to leave alone. A mean, and a sum or integral in
     the mode `spread`, share the rest of the goal out over the range. Otherwise the rest must hold alone."""
+    # By `stripped`, each side is affine in the binders. A mean keeps constants, so each side is the mean of
+    # its stripped form, and a relation that holds at every value holds of the means. That is so for < too, as
+    # a positive function has a positive mean, but not for !=. With `spread`, a sum or an integral over a range
+    # of length L > 0 is the uniform mean of L times its body. Otherwise the range may be empty or infinite, and
+    # constants cannot go inside. So the linear parts are compared weakly at each point, which summing or
+    # integrating forwards preserves, and the rests, which alone can make it strict, are compared apart.
     like, *kept = terms
-    _require(
+    require(
         goal.op in t.RELATIONS.keys() - {"!="} and like.op in ("mean", "sum", "integral"),
         "nothing to average",
     )
     variable, _, *ends = like.args
     if ends:
         variable = t.fresh(variable, goal.free | like.free)
-    _require(variable not in goal.free, "the goal depends on", variable)
+    require(variable not in goal.free, "the goal depends on", variable)
     binder = like.with_args((variable, t.ZERO, *ends))
 
     def sides(inner: Callable[[Term], Term]) -> tuple[Term, Term]:
@@ -282,7 +275,7 @@ def averaged(goal: Term, terms: tuple[Term, ...], mode: str) -> Term:
     finite_ends = [end for end in ends if not t.is_infinite(end)]
     whole = all_of(*(call("integer", end) for end in finite_ends if like.op == "sum"))
     if mode == "spread":
-        _require(len(finite_ends) == 2, "the range is not finite")
+        require(len(finite_ends) == 2, "the range is not finite")
         length = ends[1] - ends[0] + (1 if like.op == "sum" else 0)
         pointwise, finite = sides(lambda b: length * body(b))
         return implies(all_of(whole, rel(length, ">", 0), finite, everywhere(binder, pointwise)), goal)
@@ -295,16 +288,16 @@ def averaged(goal: Term, terms: tuple[Term, ...], mode: str) -> Term:
 
 def enclosed(goal: Term, terms: tuple[Term, ...], precision: str) -> Term:
     """`terms` are the sides of a box, each `variable <= end` or `variable >= end`."""
-    _require(precision.isdigit() and 32 <= int(precision) <= MAX_PRECISION, "precision out of range")
+    require(precision.isdigit() and 32 <= int(precision) <= MAX_PRECISION, "precision out of range")
     box = {variable: iv.WHOLE for variable in t.ordered(goal.free) if variable.op in ("var", "int")}
     with ctx.workprec(int(precision)):
         for side in terms:
-            _require(side.op in ("<=", ">=") and side.args[0] in box, "not a side of a box")
+            require(side.op in ("<=", ">=") and side.args[0] in box, "not a side of a box")
             low, high = Enclosure({}).value(side.args[1])
             box[side.args[0]] = iv.meet(
                 box[side.args[0]], (low, iv.INF) if side.op == ">=" else (-iv.INF, high)
             )
-        _require(holds_on(goal, box, MAX_BOXES), "intervals do not give", goal)
+        require(holds_on(goal, box, MAX_BOXES), "intervals do not give", goal)
     return implies(all_of(*terms), goal)
 
 

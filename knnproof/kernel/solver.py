@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import atexit
+import errno
 import os
 import subprocess
 import sys
@@ -10,27 +11,31 @@ import sysconfig
 import threading
 import time
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from queue import Empty, SimpleQueue
 
+from knnproof.errors import InternalError
 from knnproof.kernel.budget import seconds_left, spend
 
 UNITS_PER_WORK = 50
 _GONE = "z3 has stopped"
-_local = threading.local()
+_STARTING_SECONDS = 60
 
 
-@cache
 def _program() -> str:
     """The z3 program that the z3-solver package installed, never one that happens to be on the path."""
     name = "z3.exe" if os.name == "nt" else "z3"
     beside = Path(sysconfig.get_path("scripts"), name)
     if beside.exists():
         return str(beside)
-    from importlib.metadata import files
+    from importlib.metadata import PackageNotFoundError, files
 
-    return next(str(file.locate()) for file in files("z3-solver") or () if file.name == name)
+    with suppress(PackageNotFoundError):
+        for file in files("z3-solver") or ():
+            if file.name == name:
+                return str(file.locate())
+    raise FileNotFoundError(errno.ENOENT, "its program is missing")
 
 
 class _Solver:
@@ -41,7 +46,6 @@ class _Solver:
         )
         self.owner, self.lines = os.getpid(), SimpleQueue[str]()
         threading.Thread(target=self._listen, daemon=True).start()
-        atexit.register(self.stop)
 
     def _listen(self) -> None:
         # Not through the file object: a forked child would inherit its lock, held.
@@ -60,13 +64,25 @@ class _Solver:
             self.process.kill()
             self.process.wait()
             with suppress(OSError):
-                self.process.stdin.close() if self.process.stdin else None
+                assert self.process.stdin
+                self.process.stdin.close()
 
     def clock(self) -> float:
         """z3's own processor time where the system tells it, so that a busy machine changes no answer."""
-        return (
-            time.clock_gettime((~self.process.pid << 3) | 2) if sys.platform == "linux" else time.monotonic()
-        )
+        if sys.platform != "linux":
+            return time.monotonic()
+        # Linux numbers the clock of a process so. It is what C's clock_getcpuclockid gives, which Python lacks.
+        return time.clock_gettime((~self.process.pid << 3) | 2)
+
+    def greet(self) -> None:
+        """A z3 that cannot answer anything is a broken installation, and not a hard question."""
+        assert self.process.stdin
+        self.process.stdin.write('(echo "ready")\n')
+        self.process.stdin.flush()
+        with suppress(Empty):
+            if self.lines.get(timeout=_STARTING_SECONDS) == "ready":
+                return
+        raise OSError(errno.EIO, "it does not answer")
 
     def answer(self, question: str, patience: float) -> list[str]:
         assert self.process.stdin
@@ -83,12 +99,35 @@ class _Solver:
         return lines[:-1]
 
 
+#: There is one z3 for the whole process. `locking.exclusively` keeps threads from talking to it at once.
+_solver: _Solver | None = None
+
+
+@atexit.register
+def stop() -> None:
+    if _solver is not None:
+        _solver.stop()
+
+
+def _running() -> _Solver:
+    global _solver
+    if _solver is None or _solver.owner != os.getpid() or _solver.process.poll() is not None:
+        stop()
+        try:
+            _solver = _Solver()
+            _solver.greet()
+        except BaseException as error:
+            stop()
+            if isinstance(error, OSError):
+                raise InternalError(f"z3 cannot be run: {error.strerror}; install z3-solver again") from None
+            raise
+    return _solver
+
+
 @lru_cache(maxsize=2**10)
 def _answered(question: str, effort: int) -> tuple[tuple[str, ...], int]:
     """The answer, and the resource units that it took."""
-    if getattr(_local, "solver", None) is None or _local.solver.owner != os.getpid():
-        _local.solver = _Solver()
-    solver: _Solver = _local.solver
+    solver = _running()
     try:
         *lines, used = solver.answer(
             f"(reset)(set-option :rlimit {effort}){question}(get-info :rlimit)", 0.2 + effort / 1e6

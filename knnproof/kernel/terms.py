@@ -1,46 +1,31 @@
 """Frozen terms, and substitution into them.
 
 A term keeps the shape in which it was written: `x/x` stays a quotient, so its domain is never lost. Equal
-terms are one object, so `is` and `==` agree and take constant time.
-
-    leaves      num (value: Fraction), pi, oo, true, false
-    variables   var, int, point (value: the name), source (value: Source)
-    arithmetic  add, mul (any number of arguments), neg, div, pow, ind, and the names in FUNCTIONS
-    formulas    the keys of RELATIONS, and, or, not, implies and the names in PREDICATES
-    binders     integral, sum (variable, body, from, to); mean, forall, lambda (variable, body)
-    symbols     apply (value: Symbol), size (value: the index source), draw (value: a source, in models only)
-    library     the names in SCHEMATIC (function, at): expanded when a statement is instantiated
+terms are one object, so `is` and `==` agree and take constant time. `operators` has their table.
 """
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
+from operator import attrgetter
+from threading import RLock
 from typing import Any, TypeAlias
-from weakref import WeakValueDictionary
+from weakref import ref
 from zlib import crc32
 
-FUNCTIONS = {
-    **dict.fromkeys(("exp", "log", "sqrt", "abs", "floor", "ceil", "sin", "cos", "tan", "atan"), 1),
-    **dict.fromkeys(("sinh", "cosh", "tanh", "erf", "erfc", "Gamma", "factorial"), 1),
-    **dict.fromkeys(("min", "max", "binomial"), 2),
-}
-Signs: TypeAlias = frozenset[int]
-#: For each relation, the signs of `left - right` at which it holds.
-RELATIONS: dict[str, Signs] = {
-    "<": frozenset({-1}),
-    "<=": frozenset({-1, 0}),
-    "==": frozenset({0}),
-    "!=": frozenset({-1, 1}),
-    ">=": frozenset({0, 1}),
-    ">": frozenset({1}),
-}
+from knnproof.kernel import operators
+from knnproof.kernel.printer import show
+
+FUNCTIONS, RELATIONS, VARIABLES = operators.FUNCTIONS, operators.RELATIONS, operators.VARIABLES
+Signs: TypeAlias = operators.Signs
+Source: TypeAlias = operators.Source
 RELATION_OF = {signs: name for name, signs in RELATIONS.items()}
 ANY_SIGN: Signs = frozenset({-1, 0, 1})
-VARIABLES = frozenset({"var", "int", "point", "source"})
-BINDERS = frozenset({"integral", "sum", "mean", "forall", "lambda"})
+BINDERS = frozenset(operators.BOUND_BY)
+#: Worked out when a statement of the library is instantiated.
 SCHEMATIC = frozenset({"deriv", "smooth", "continuous"})
 CONNECTIVES = frozenset({"and", "or", "not", "implies", "true", "false"})
 PREDICATES = frozenset(
@@ -52,68 +37,79 @@ class CaptureError(ValueError):
     """A substitution would move a term under a mean over a source on which it depends."""
 
 
-@dataclass(frozen=True)
-class Source:
-    """An independent probability space. `kind` is what its name stands for: point, integer or space."""
+class Symbol(operators.Declaration):
+    """A declared function."""
 
-    name: str
-    kind: str = "space"
-    operator: str = ""
-
-
-@dataclass(frozen=True)
-class Symbol:
-    """A declared function. Beside its arguments it may depend on `sources`, and on no other source."""
-
-    name: str
-    takes: tuple[str, ...] = ()
-    gives: str = "real"
-    sources: tuple[Term, ...] = ()
-    low: Fraction | None = None
-    high: Fraction | None = None
+    sources: tuple[Term, ...]
 
     def __call__(self, *args: Term) -> Term:
         return Term("apply", args, self)
 
 
 Operand: TypeAlias = "Term | Fraction | int"
-_TERMS: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
+#: What a statement can be about, and what it can hold for all values of.
+Parameter: TypeAlias = "Term | Symbol"
+#: As a WeakValueDictionary, whose methods would take a tenth of the time of a search.
+_TERMS: dict[tuple[Any, ...], ref[Term]] = {}
+_LATEST: deque[Term] = deque(maxlen=30_000)  # Most terms are soon built again, so these are kept alive.
+_BUILDING = RLock()  # Two threads must not each make the one object for a term.
 _NOTHING: frozenset[Term] = frozenset()
-_FIELDS = ("op", "args", "value", "free", "size", "depth", "key")
 
 
 class Term:
     """A node. `free` holds its free variables and sources; `key` orders terms alike in every process."""
 
-    __slots__ = ("__weakref__", *_FIELDS)
+    __slots__ = ("__weakref__", "op", "args", "value", "kind", "free", "size", "depth", "key")
     op: str
     args: tuple[Term, ...]
     value: Any
+    kind: str
     free: frozenset[Term]
     size: int
     depth: int
     key: int
 
     def __new__(cls, op: str, args: tuple[Term, ...] = (), value: Any = None) -> Term:
-        identity = (op, args, value.as_integer_ratio() if op == "num" else value)
-        self = _TERMS.get(identity)
-        if self is None:
+        # A pair of integers is hashed much faster than a Fraction.
+        identity = (op, args, value.as_integer_ratio() if type(value) is Fraction else value)
+        known = _TERMS.get(identity)
+        if known is None or (self := known()) is None:
             self = object.__new__(cls)
-            free, size, depth = _NOTHING, 1, 0
-            if op in ("apply", "draw") or op in VARIABLES:
-                free = frozenset(value.sources if op == "apply" else [value if op == "draw" else self])
-            for n, arg in enumerate(args):
-                size, depth = size + arg.size, max(depth, arg.depth)
-                own = arg.free - {args[0]} if n < 2 and op in BINDERS else arg.free
-                free = free if own <= free else own if free <= own else free | own
-            label = f"{value.numerator:x}/{value.denominator:x}" if op == "num" else _label(value)
-            digest = hash((crc32(f"{op} {label}".encode()), *[arg.key for arg in args])) % 2**60
-            for name, content in zip(
-                _FIELDS, (op, args, value, free, size, depth + 1, size << 60 | digest), strict=True
-            ):
-                object.__setattr__(self, name, content)
-            _TERMS[identity] = self
+            self._fill(op, args, value)
+            with _BUILDING:
+                if (known := _TERMS.get(identity)) is not None and (other := known()) is not None:
+                    return other
+                _TERMS[identity] = ref(self, partial(_forget, identity))
+            _LATEST.append(self)
         return self
+
+    def _fill(self, op: str, args: tuple[Term, ...], value: Any) -> None:
+        put = object.__setattr__
+        put(self, "kind", operators.kind_of(op, args, value))
+        if op == "apply":
+            free = frozenset(value.sources)
+        elif op == "draw" or op in VARIABLES:
+            free = frozenset([value if op == "draw" else self])
+        elif op in BINDERS:
+            free = args[1].free - {args[0]}
+        else:
+            free = _NOTHING
+        for arg in args[2:] if op in BINDERS else args:
+            if not arg.free <= free:
+                free = arg.free if free <= arg.free else free | arg.free
+        size, depth, keys = 1, 0, [_digest(op, value)]
+        for arg in args:
+            size += arg.size
+            keys.append(arg.key)
+            if arg.depth > depth:
+                depth = arg.depth
+        put(self, "op", op)
+        put(self, "args", args)
+        put(self, "value", value)
+        put(self, "free", free)
+        put(self, "size", size)
+        put(self, "depth", depth + 1)
+        put(self, "key", size << 60 | hash(tuple(keys)) % 2**60)
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("terms are frozen")
@@ -122,8 +118,6 @@ class Term:
         return Term, (self.op, self.args, self.value)
 
     def __repr__(self) -> str:
-        from knnproof.kernel.printer import show
-
         return show(self)
 
     @property
@@ -149,11 +143,25 @@ class Term:
         return Term("pow", (self, lift(other)))
 
     def __neg__(self) -> Term:
-        return num(-self.value) if self.op == "num" else Term("neg", (self,))
+        if self.op == "num":
+            return num(-self.value)
+        return self.args[0] if self.op == "neg" and self.kind == "infinity" else Term("neg", (self,))
+
+
+def _forget(identity: tuple[Any, ...], gone: ref[Term]) -> None:
+    with _BUILDING:
+        if _TERMS.get(identity) is gone:
+            del _TERMS[identity]
 
 
 def _label(value: Any) -> str:
     return value if isinstance(value, str) else "" if value is None else str(value.name)
+
+
+def _digest(op: str, value: Any) -> int:
+    """Python's own hash of a string differs from one process to the next."""
+    label = f"{value.numerator:x}/{value.denominator:x}" if op == "num" else _label(value)
+    return crc32(f"{op} {label}".encode())
 
 
 @lru_cache(maxsize=2**12)
@@ -249,15 +257,7 @@ def opened(term: Term, op: str = "lambda") -> tuple[list[Term], Term]:
 
 
 def is_infinite(term: Term) -> bool:
-    return term is INFINITY or term is -INFINITY
-
-
-def kind(term: Term) -> str:
-    """One of real, formula, point, space and function."""
-    if term.op in RELATIONS or term.op in CONNECTIVES or term.op in PREDICATES:
-        return "formula"
-    found = term.value.gives if term.op == "apply" else term.value.kind if term.op == "source" else term.op
-    return found if found in ("formula", "point", "space") else "function" if found == "lambda" else "real"
+    return term.kind == "infinity"
 
 
 def is_integer(term: Term) -> bool:
@@ -274,20 +274,41 @@ def is_integer(term: Term) -> bool:
 
 
 def ordered(terms: Iterable[Term]) -> list[Term]:
-    return sorted(terms, key=lambda term: term.key)
+    return sorted(terms, key=attrgetter("key"))
 
 
-def subterms(*roots: Term, enter: Callable[[Term], bool] = lambda _: True) -> Iterator[Term]:
+def subterms(*roots: Term, enter: Callable[[Term], bool] | None = None) -> Iterator[Term]:
     """Each distinct subterm once, parents first, looking only inside those that `enter` accepts."""
-    seen: set[Term] = set()
-    stack = list(reversed(roots))
+    return iter(_all_subterms(roots) if enter is None else _walked(roots, enter))
+
+
+@lru_cache(maxsize=2**12)
+def _all_subterms(roots: tuple[Term, ...]) -> tuple[Term, ...]:
+    return tuple(_walked(roots, None))
+
+
+def _walked(roots: tuple[Term, ...], enter: Callable[[Term], bool] | None) -> dict[Term, None]:
+    seen: dict[Term, None] = {}
+    stack = list(roots[::-1])
     while stack:
         term = stack.pop()
         if term not in seen:
-            seen.add(term)
-            yield term
-            if enter(term):
-                stack.extend(reversed(term.args))
+            seen[term] = None
+            if term.args and (enter is None or enter(term)):
+                stack += term.args[::-1]
+    return seen
+
+
+@lru_cache(maxsize=2**12)
+def names_in(term: Term) -> frozenset[Parameter]:
+    """The free variables, and the symbols and sources, that a term is about. A source counts under its mean too."""
+    found: set[Parameter] = set(term.free)
+    for sub in subterms(term):
+        if sub.op == "apply":
+            found.update((sub.value, *sub.value.sources))
+        elif sub.op in ("source", "size", "draw"):
+            found.add(sub if sub.op == "source" else sub.value)
+    return frozenset(found)
 
 
 def fresh(like: Term, taken: Iterable[Term]) -> Term:
@@ -347,7 +368,8 @@ def replace(term: Term, old: Term, new: Term) -> Term:
 
     def visit(node: Term) -> Term:
         if node not in done and node.size > old.size:
-            closed = 2 * (node.op in BINDERS and (node.args[0] in old.free or node.args[0] in new.free))
+            binds = node.op in BINDERS and (node.args[0] in old.free or node.args[0] in new.free)
+            closed = 2 if binds else 0  # Its variable and its body stay, and its limits do not.
             done[node] = node.with_args((*node.args[:closed], *map(visit, node.args[closed:])))
         return done.get(node, node)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from typing import TypeAlias
 
-from knnproof.derivation.parser import CONSTANTS
+from knnproof.derivation.scope import CONSTANTS
 from knnproof.kernel import terms as t
 from knnproof.kernel.terms import Term
 from knnproof.latex import vocabulary as v

@@ -6,7 +6,8 @@ import re
 from collections.abc import Sequence
 from functools import reduce
 
-from knnproof.derivation.parser import CONSTANTS, MAX_NESTING
+from knnproof.derivation.parser import MAX_NESTING
+from knnproof.derivation.scope import CONSTANTS
 from knnproof.errors import suggestion
 from knnproof.kernel import terms as t
 from knnproof.kernel.terms import Symbol, Term

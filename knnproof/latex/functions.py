@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from knnproof.derivation.parser import CONSTANTS
+from knnproof.derivation.scope import CONSTANTS
 from knnproof.kernel import terms as t
 from knnproof.kernel.terms import Term
 from knnproof.latex import binders, names

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 
-from knnproof.derivation.tokens import plain_name
+from knnproof.derivation.spelling import plain_name
 from knnproof.latex import vocabulary as v
 from knnproof.latex.tex_tokens import (
     BLANK,

@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from knnproof.derivation.parser import CONSTANTS, Parser
-from knnproof.derivation.scope import Scope
+from knnproof.derivation.parser import Parser
+from knnproof.derivation.scope import CONSTANTS, Scope
+from knnproof.derivation.shared_bounds import conditions_in
 from knnproof.derivation.tokens import Place
 from knnproof.kernel import terms as t
 from knnproof.kernel.terms import Term
@@ -87,7 +88,12 @@ class Hypotheses:
 
     def _plain(self, text: str, start: Place) -> Term:
         parser = Parser(text, Scope(dict(self.notation.functions), implicit=True), start)
-        return parser.and_others(parser.of_kind("formula"))
+        conditions, unclear = conditions_in(parser.conditions(), start)
+        if unclear:
+            raise start.error(
+                f"it is unclear whether {unclear[0]} is meant too; give each condition by itself"
+            )
+        return t.all_of(*conditions)
 
     def declare(self, text: str, start: Place, integer: bool) -> None:
         """A list of names, or conditions on the names that it declares."""

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
 
-from knnproof.derivation.tokens import MAX_CHARACTERS, Place, plain_name
+from knnproof.derivation.spelling import plain_name
+from knnproof.derivation.tokens import MAX_CHARACTERS, Place
 from knnproof.kernel import terms as t
 from knnproof.kernel.terms import Term
 from knnproof.latex import vocabulary as v

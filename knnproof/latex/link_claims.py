@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from knnproof.derivation.linking import linked
 from knnproof.derivation.tokens import Place
 from knnproof.kernel import terms as t
 from knnproof.kernel.terms import Term
@@ -26,15 +27,6 @@ _OF_NUMBERS = ("<", "\\le", "\\ge", ">", "\\in")
 def conditions_beside(link: TexLink, notation: Usage) -> list[Term]:
     conditions = (read_condition(tokens, sides(notation)) for tokens in link.conditions)
     return list(filter(says_something, t.conjuncts(t.all_of(*conditions))))
-
-
-def _linked(facts: Sequence[Term], formula: Term) -> list[Term]:
-    """The facts that share a variable with the formula or with such a fact."""
-    reached, chosen = set(formula.free), set[Term]()
-    while new := [fact for fact in facts if fact not in chosen and not reached.isdisjoint(fact.free)]:
-        chosen.update(new)
-        reached.update(*(fact.free for fact in new))
-    return [fact for fact in facts if fact in chosen]
 
 
 def _redefinition(link: TexLink, earlier: Definition) -> str:
@@ -71,7 +63,7 @@ class ClaimReader:
         sorts = [t.call("integer", t.var(name)) for name in sorted(known.integers & known.definitions.keys())]
         facts = [known.expanded(fact, at) for fact in dict.fromkeys([*known.facts, *sorts, *beside])]
         given = [fact for fact, _ in facts if says_something(fact)]
-        relevant = _linked(given, formula)
+        relevant = linked(given, formula.free)
         relevant += [fact for fact, _ in facts if not fact.free]
         used += [definition for fact, definitions in facts if fact in relevant for definition in definitions]
         line = PaperLine("claim", place, "", str(reading), formula, definitions=tuple(dict.fromkeys(used)))
@@ -140,7 +132,7 @@ class ClaimReader:
 
     def _quote(self, condition: Term, line: int, given: Sequence[Term]) -> Quote:
         """It may bring in variables that the line lacks, and a counterexample must meet their hypotheses."""
-        facts = _linked(given, condition)
+        facts = linked(given, condition.free)
         whole = (x for x in t.ordered(t.all_of(condition, *facts).free) if x.name in self.known.integers)
         return Quote(condition, line, (*facts, *(t.call("integer", x) for x in whole)))
 

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from knnproof.derivation.parser import CONSTANTS, KEYWORDS
+from knnproof.derivation.scope import CONSTANTS
+from knnproof.derivation.tokens import RESERVED
 from knnproof.kernel import terms as t
 from knnproof.kernel.terms import Term
 from knnproof.latex import vocabulary as v
@@ -28,7 +29,7 @@ _IN_SUBSCRIPTS = {
     ".": "point",
 }
 #: Names that mean something else in a derivation file.
-_TAKEN = {*KEYWORDS, *t.FUNCTIONS, "O", "oo"}
+_TAKEN = {*RESERVED, *t.FUNCTIONS, "O", "oo"}
 #: Before a letter these may be no factor but `d` of a differential or `Delta` of an increment.
 PREFIXES = ("d", "Delta")
 #: Marks the `letter` of a name that is a word, such as `\\mathrm{kl}`.

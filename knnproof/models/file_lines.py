@@ -10,8 +10,9 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
 
-from knnproof.derivation.parser import CONSTANTS
-from knnproof.derivation.tokens import Place, plain_name
+from knnproof.derivation.scope import CONSTANTS
+from knnproof.derivation.spelling import plain_name
+from knnproof.derivation.tokens import Place
 from knnproof.errors import suggestion
 from knnproof.kernel.terms import FUNCTIONS
 from knnproof.models.formulas import Formula, axis_of, to_float

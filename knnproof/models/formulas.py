@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from knnproof.derivation.parser import parse_term
 from knnproof.derivation.tokens import Place
+from knnproof.fold import Fold
 from knnproof.kernel.terms import FUNCTIONS, RELATIONS, Term, ordered, subterms
 
 Floats = NDArray[np.float64]
@@ -74,15 +75,9 @@ class Formula:
     def __call__(self, points: Floats) -> Floats:
         """The values at points of shape (m, d), or (m,) in one dimension."""
         rows = points[:, None] if points.ndim == 1 else points
+        columns = {variable: rows[:, axis] for variable, axis in self.axes.items()}
         with np.errstate(all="ignore"):
-            return np.broadcast_to(self._values(self.term, rows), len(rows)).astype(np.float64)
-
-    def _values(self, term: Term, rows: Floats) -> Any:
-        if term.op == "var":
-            return rows[:, self.axes[term]]
-        if term.op in ("num", "pi"):
-            return np.float64(math.pi if term.op == "pi" else to_float(term.value))
-        return _on_arrays(term.op, [self._values(arg, rows) for arg in term.args])
+            return np.broadcast_to(_OnArrays(columns)(self.term), len(rows)).astype(np.float64)
 
     def at(self, point: tuple[Fraction, ...] = ()) -> Fraction | float:
         """The value at one point: a fraction if rational arithmetic gives it, and otherwise a double."""
@@ -96,12 +91,24 @@ class Formula:
 
 def exact_value(term: Term, values: Mapping[Term, Fraction]) -> Fraction:
     """A term's value, with 1 for true. Raises ArithmeticError unless short rational arithmetic gives it."""
-    if term in values or term.op == "num":
-        return values[term] if term in values else Fraction(term.value)
-    result = _on_fractions(term.op, [exact_value(arg, values) for arg in term.args])
-    if _bits(result) > _MAX_BITS:
-        raise ArithmeticError
-    return result
+    return _OnFractions(values)(term)
+
+
+class _OnArrays(Fold[Any]):
+    def operation(self, term: Term, args: list[Any]) -> Any:
+        if term.op in ("num", "pi"):
+            return np.float64(math.pi if term.op == "pi" else to_float(term.value))
+        return _on_arrays(term.op, args)
+
+
+class _OnFractions(Fold[Fraction]):
+    def operation(self, term: Term, args: list[Fraction]) -> Fraction:
+        if term.op == "num":
+            return Fraction(term.value)
+        result = _on_fractions(term.op, args)
+        if _bits(result) > _MAX_BITS:
+            raise ArithmeticError
+        return result
 
 
 def to_float(value: Fraction | float) -> float:

@@ -10,7 +10,8 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from knnproof.derivation.tokens import Place, plain_name
+from knnproof.derivation.spelling import plain_name
+from knnproof.derivation.tokens import Place
 from knnproof.errors import InputError, suggestion
 from knnproof.files import read_text
 from knnproof.models.file_lines import DECIMAL_POINT, Text, read_lines

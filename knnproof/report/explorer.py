@@ -7,14 +7,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from knnproof.checking.documents import check
+from knnproof.checking.cache import Cache
+from knnproof.checking.documents import check_documents
 from knnproof.checking.papers import as_list, check_paper
-from knnproof.checking.rechecking import rechecked
 from knnproof.checking.results import Result, Step
-from knnproof.derivation.loading import MAX_BYTES, SHIPPED, Loader, is_paper, shipped
+from knnproof.derivation.loading import MAX_BYTES, SHIPPED, Loader, is_paper
 from knnproof.errors import InputError, printable, suggestion
 from knnproof.files import read_text
 from knnproof.latex.paper import read_paper
+from knnproof.locking import exclusively
 from knnproof.report import pictures, wording
 from knnproof.report import report_markdown as markdown
 from knnproof.report.outline import outline
@@ -48,7 +49,9 @@ class Explorer:
     """`result` is what `check` gives for the file at `path`, with these options if it is a .tex file."""
 
     def __init__(self, result: Result, given: Sequence[str] = (), integers: Sequence[str] = ()) -> None:
-        self.given, self.integers = (as_list(texts) * is_paper(result.path) for texts in (given, integers))
+        self.given, self.integers = (
+            as_list(texts) if is_paper(result.path) else [] for texts in (given, integers)
+        )
         self.result, self.outline = result, outline(result)
         self.path = SHIPPED / f"{result.id}.md" if is_shipped(result) else Path(result.path).resolve()
 
@@ -75,16 +78,15 @@ class Explorer:
             )
         return steps[line]
 
-    def plots(self) -> Shown:
-        """Bound against truth, the factors that the steps give away, and the counterexamples."""
-        panels = []
-        if is_shipped(self.result):
-            from knnproof.bounds.truth_plot import of_bound
-
-            panels += of_bound(self.result)
-        panels += pictures.of_conclusions(self.outline) + pictures.of_losses(self.outline)
+    def panels(self) -> list[pictures.Panel]:
+        panels = pictures.of_conclusions(self.outline) + pictures.of_losses(self.outline)
         for step in [step for step in self.result.steps if step.verdict.witness is not None][:MAX_PICTURED]:
             panels += pictures.of_counterexample(self.result, step)
+        return panels
+
+    def plots(self) -> Shown:
+        """Bound against truth, the factors that the steps give away, and the counterexamples."""
+        panels = self.panels()
         if not panels:
             return Shown({"text/plain": "This file has no bound, loss or counterexample to draw."})
         captions = printable("; ".join(panel.caption for panel in panels))
@@ -102,18 +104,22 @@ class Explorer:
             raise InputError("`to` must be one line of text", self.result.path, line)
         old = lines[line - 1].strip()
         lines[line - 1] = lines[line - 1].replace(old, to.strip(), 1)
-        after = self._checked("\n".join(lines), line)
+        after = self._checked("\n".join(lines))
         edit = code_block(f"- {' '.join(old.split())}\n+ {' '.join(to.split())}", "diff")
         was, now = markdown.status(self.result.status), markdown.status(after.status)
         verdict = f"The result was {was} and is now {now}."
         rich = markdown.paragraphs(edit, self._differences(after), verdict)
         return _shown(rich, f"{self.result.status} before, {after.status} after")
 
-    def _checked(self, text: str, line: int) -> Result:
+    @exclusively()
+    def _checked(self, text: str) -> Result:
+        """Only the lines that the edit reaches are searched again. All are judged again."""
+        known = Cache(self.result.found)
         if is_paper(self.path):
-            paper = read_paper(text, self.result.path, self.given, self.integers)
-            return check_paper(paper, self.result.id, self.result.steps)
-        return rechecked(self.result, Loader().load(self.path, text), line)
+            return check_paper(
+                read_paper(text, self.result.path, self.given, self.integers), self.result.id, known
+            )
+        return check_documents([Loader().load(self.path, text)], known).results[0]
 
     def _differences(self, after: Result) -> str:
         before = {(step.claim, step.line): step.status for step in self.result.steps}
@@ -124,14 +130,3 @@ class Explorer:
             if before.get((step.claim, step.line)) != step.status
         ]
         return table(["Line", "Claim", "Now", "Why"], rows) if rows else "No line's verdict changes."
-
-
-def explore(path: str | Path, given: Sequence[str] = (), integers: Sequence[str] = ()) -> Explorer:
-    """Check a file as `check` does, or the shipped one with an id such as `knn-rates/lemma-2`."""
-    ids = {file.relative_to(SHIPPED).with_suffix("").as_posix(): file for file in shipped_files()}
-    report = check(ids.get(str(path), path), given=given, integers=integers)
-    return Explorer(report.results[0], given, integers)
-
-
-def shipped_files() -> list[Path]:
-    return shipped(*sorted(folder.name for folder in SHIPPED.iterdir() if folder.is_dir()))

@@ -10,7 +10,8 @@ from knnproof.errors import printable
 
 def bundle(found: Any) -> dict[str, str]:
     """A verdict, step, claim, result or report, by media type."""
-    from knnproof.checking.results import Claim, Result, Step, Verdict
+    from knnproof.checking.results import Claim, Result, Step
+    from knnproof.checking.verdicts import Verdict
     from knnproof.report import report_markdown as markdown
     from knnproof.report import wording
     from knnproof.report.outline import bare_chain, outline
@@ -33,5 +34,6 @@ def register() -> None:
     shell = getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)()
     if shell is not None:
         formatter = shell.display_formatter.mimebundle_formatter
-        for name in ("Verdict", "Step", "Claim", "Result", "Report"):
+        formatter.for_type_by_name("knnproof.checking.verdicts", "Verdict", bundle)
+        for name in ("Step", "Claim", "Result", "Report"):
             formatter.for_type_by_name("knnproof.checking.results", name, bundle)

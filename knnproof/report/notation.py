@@ -11,16 +11,17 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from knnproof.derivation import blocks, declarations
+from knnproof.derivation import blocks, declarations, fences
 from knnproof.derivation.document import CHECKED, Declared, Document, Entry, with_used
+from knnproof.derivation.entries import ORDER_CONSTANT
 from knnproof.derivation.parser import Parser
-from knnproof.derivation.scope import Scope
+from knnproof.derivation.scope import Abbreviation, Meaning, Scope
 from knnproof.derivation.tokens import Place
 from knnproof.errors import InputError
 from knnproof.kernel import terms as t
 from knnproof.kernel.terms import Symbol, Term
 
-_ORDER, _CONSTANT = Symbol("O", ("real",)), t.var("O#0")
+_ORDER = Symbol("O", ("real",))
 
 
 @dataclass(frozen=True)
@@ -46,19 +47,20 @@ class Wording:
         yield from (term for link in self.links for term in (link.right, link.constant) if term)
 
 
-def _as_symbol(name: str, meaning: object) -> Symbol | None:
-    if not isinstance(meaning, Term) or meaning.op == "source":
+def _as_symbol(name: str, meaning: Meaning) -> Symbol | None:
+    """None for what is no abbreviation, or one that no symbol could stand for."""
+    if not isinstance(meaning, Abbreviation):
         return None
-    if meaning.op in t.VARIABLES and meaning.name == name:
+    variables, body = t.opened(meaning.term)
+    if body.kind == "space" or body.op == "source":
         return None
-    variables, body = t.opened(meaning)
-    takes = tuple("integer" if variable.op == "int" else t.kind(variable) for variable in variables)
-    sources = tuple(variable for variable in t.ordered(meaning.free) if variable.op == "source")
-    return Symbol(name, takes, "integer" if t.is_integer(body) else t.kind(body), sources)
+    takes = tuple("integer" if variable.op == "int" else variable.kind for variable in variables)
+    sources = tuple(variable for variable in t.ordered(meaning.term.free) if variable.op == "source")
+    return Symbol(name, takes, "integer" if t.is_integer(body) else body.kind, sources)
 
 
 def _statement(text: str) -> blocks.Written:
-    found = [part for part in blocks.parts(f"```chain\n{text}\n```", "")[1] if not isinstance(part, str)]
+    found = [part for part in fences.parts(f"```chain\n{text}\n```", "")[1] if not isinstance(part, str)]
     if len(found) != 1:
         raise InputError("this is not one statement")
     return found[0]
@@ -74,7 +76,7 @@ def _link(text: str, scope: Scope) -> Link:
 
 def _parsed(entry: Entry, scope: Scope, order: Term | Symbol) -> Wording:
     written = _statement(entry.text)
-    rows = [row.text for row in written.rows if not row.text.lower().startswith("note:")]
+    rows = [row.text for row in written.rows if not row.is_note]
     head, rows = (
         (written.head.text, rows) if entry.role in CHECKED else (" ".join([written.head.text, *rows]), [])
     )
@@ -87,7 +89,7 @@ def _parsed(entry: Entry, scope: Scope, order: Term | Symbol) -> Wording:
     body = parser.anything()
     condition = t.all_of(before, parser.anything() if parser.accept("if") else t.TRUE)
     links = tuple(_link(row, parser.scope.extended({"O": order})) for row in rows)
-    if not entry.lines or t.kind(body) != "formula":
+    if not entry.lines or body.kind != "formula":
         return Wording(condition, body, links)
     if links and body.op in t.RELATIONS:
         return Wording(condition, body.args[0], (Link(body.op, body.args[1]), *links))
@@ -109,7 +111,7 @@ def _says(wording: Wording, entry: Entry) -> bool:
     if wording.start:
         pairs.append((wording.start, entry.lines[0].goal.args[0] if entry.lines else entry.body))
     for link, line in zip(wording.links, entry.lines, strict=True):
-        right = t.substitute(link.right, {_CONSTANT: link.constant}) if link.constant else link.right
+        right = t.substitute(link.right, {ORDER_CONSTANT: link.constant}) if link.constant else link.right
         pairs.append((right, line.goal.args[1] if link.relation else line.goal))
         if link.relation and not link.constant and link.relation != line.goal.op:
             return False
@@ -125,20 +127,20 @@ class Notation:
 
     def wording(self, entry: Entry) -> Wording:
         with suppress(InputError, IndexError):
-            if _says(_parsed(entry, self._document.scope, _CONSTANT), entry):
+            if _says(_parsed(entry, self._document.scope, ORDER_CONSTANT), entry):
                 return _parsed(entry, self._named, _ORDER)
         return in_full(entry)
 
     def definitions(self, declared: Declared) -> list[tuple[Term, Term]]:
         """The name with its arguments, and what it stands for, for each item of a `let`."""
-        if declared.text.lower().split()[:1] != ["let"]:
+        if declared.keyword != "let":
             return []
         try:
             parser = Parser(declared.text.lstrip()[len("let") :], self._named, Place())
             items = parser.several(lambda: declarations.definition(parser))
         except InputError:
             return []
-        opened = [(self._symbols.get(token.text), *t.opened(value)) for token, value in items]
+        opened = [(self._symbols.get(token.text), *t.opened(value.term)) for token, value in items]
         return [(symbol(*variables), body) for symbol, variables, body in opened if symbol]
 
     def borrowed(self, terms: list[Term]) -> list[tuple[Term, Term]]:

@@ -94,7 +94,8 @@ def _derivation(explorer: Explorer, name: str, folder: Path, lower_by: int) -> I
     arguments = [repr(address), *(f"{option}={texts!r}" for option, texts in options.items() if texts)]
     yield _Call(f"{name} = knnproof.explore({', '.join(arguments)})\n{name}", lambda: explorer)
     for heading, items in (("The file assumes", outline.hypotheses), ("From other files", outline.borrowed)):
-        yield paragraphs(f"{heading}:", formulas(items)) * bool(items)
+        if items:
+            yield paragraphs(f"{heading}:", formulas(items))
     for are_chains, group in groupby(outline.parts, lambda part: isinstance(part, Chain)):
         parts = list(group)
         yield from () if are_chains else _text(parts, result.title, lower_by)
@@ -125,8 +126,9 @@ def _experiments(explorers: dict[str, Explorer]) -> Iterator[str | _Call]:
 
 def _items(files: Sequence[Explorer], folder: Path, title: str) -> Iterator[str | _Call]:
     several = len(files) > 1
-    explorers = {"proof" + f"_{n}" * several: explorer for n, explorer in enumerate(files, 1)}
-    yield f"# {escaped(title)}" * several
+    explorers = {f"proof_{n}" if several else "proof": explorer for n, explorer in enumerate(files, 1)}
+    if several:
+        yield f"# {escaped(title)}"
     for name, explorer in explorers.items():
         items = _derivation(explorer, name, folder, int(several))
         if name in ("proof", "proof_1"):

@@ -142,7 +142,7 @@ class _Layout:
             parts.append(Code(declared.text))
 
     def _definition(self, name: Term, body: Term) -> Equation:
-        means = Box("phrase", "means") if t.kind(body) == "formula" else sign("==")
+        means = Box("phrase", "means") if body.kind == "formula" else sign("==")
         return Equation("", row(self.typeset(name), means, self.typeset(body)))
 
     def _wording(self, entry: Entry) -> tuple[Wording, list[Box]]:

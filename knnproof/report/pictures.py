@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from knnproof.checking.results import Claim, Result, Step
 from knnproof.kernel import terms as t
 from knnproof.kernel.terms import Term
+from knnproof.locking import exclusively
 from knnproof.report import samples, summary
 from knnproof.report.outline import Outline
 from knnproof.report.samples import Graph, Sides
@@ -41,6 +42,7 @@ class Panel:
     draw: Callable[[Axes], None]
 
 
+@exclusively()  # Matplotlib's style and the filters of warnings belong to the process.
 def _saved(panels: Sequence[Panel], kind: str, **options: Any) -> bytes:
     from matplotlib import style
     from matplotlib.figure import Figure
@@ -83,13 +85,13 @@ def logarithmic(axes: Axes, which: str) -> None:
 
 
 def _curves(sides: Sides, caption: str, marked: bool) -> list[Panel]:
-    name, dots = str(sides.variable), "." * (sides.variable.op == "int")
+    name, dots = str(sides.variable), "." if sides.variable.op == "int" else ""
 
     def frame(axes: Axes) -> None:
         if marked:
             axes.axvline(float(sides.point[name]), color="0.45", linestyle=":", label="witness")
         others = ", ".join(f"{other} = {value}" for other, value in sides.point.items() if other != name)
-        axes.set_xlabel(shorten(name + f", with {others}" * bool(others), 56))
+        axes.set_xlabel(shorten(f"{name}, with {others}" if others else name, 56))
 
     def both(axes: Axes) -> None:
         axes.plot(sides.places, sides.left, f"{dots}-", color=_INK, label="left side")
@@ -103,9 +105,10 @@ def _curves(sides: Sides, caption: str, marked: bool) -> list[Panel]:
         axes.plot(sides.places, gaps, f"{dots}-", color=_INK)
         frame(axes)
 
-    return [Panel(f"{caption}: the two sides", both), Panel(f"{caption}: right minus left", gap)][
-        : 1 + marked
-    ]
+    panels = [Panel(f"{caption}: the two sides", both)]
+    if marked:
+        panels.append(Panel(f"{caption}: right minus left", gap))
+    return panels
 
 
 def _graph(graph: Graph, caption: str) -> Panel:
@@ -116,7 +119,8 @@ def _graph(graph: Graph, caption: str) -> Panel:
             axes.annotate(f"mass {mass}", (place, value), (0, 6), textcoords="offset points", ha="center")
         axes.margins(0.15 if graph.masses else 0.03, 0.15)
         axes.set(
-            xlabel=graph.source + ", uniform" * (not graph.masses), ylabel=f"{graph.name}({graph.source})"
+            xlabel=graph.source if graph.masses else f"{graph.source}, uniform",
+            ylabel=f"{graph.name}({graph.source})",
         )
 
     return Panel(caption, draw)
@@ -140,13 +144,13 @@ def of_counterexample(result: Result, step: Step) -> list[Panel]:
         found = samples.graphs(document, document.models[verdict.model], verdict.claim, verdict.witness)
         panels = [_graph(graph, f"{caption}: the model {verdict.model}") for graph in found[:2]]
     elif verdict.certificate:
-        conditions = t.conjuncts(verdict.certificate.given)
+        conditions = t.conjuncts(verdict.given)
         if sides := samples.sides_near(verdict.claim, conditions, verdict.witness):
             return _curves(sides, caption, marked=True)
     drawable = step.evidence.sides and all(
         isfinite(side) and abs(side) < 1e300 for side in step.evidence.sides
     )
-    return panels + [_bars(step, caption)] * bool(drawable)
+    return [*panels, _bars(step, caption)] if drawable else panels
 
 
 def _statement(result: Result, claim: Claim) -> tuple[Term, list[Term]]:
@@ -162,7 +166,7 @@ def of_conclusions(outline: Outline) -> list[Panel]:
     for claim in (chain.claim for chain in outline.conclusions if chain.claim.status == "proved"):
         relation, conditions = _statement(outline.result, claim)
         if relation.op not in ("==", "!=") and len(panels) < 2:
-            point = samples.point_in(max((step.evidence.where for step in claim.steps), key=len))
+            point = max((step.evidence.point for step in claim.steps), key=len)
             if sides := samples.sides_near(relation, conditions, point):
                 panels += _curves(sides, claim.name, marked=False)
     return panels
@@ -179,4 +183,4 @@ def of_losses(outline: Outline) -> list[Panel]:
         axes.set_yticks(range(len(losses)), names, fontsize=8)
         axes.set(xlim=(1, min(losses[-1][0], 1e200) ** 1.4), ylim=(-0.6, max(3, len(losses)) - 0.4))
 
-    return [Panel("Factors given away", draw)] * bool(losses)
+    return [Panel("Factors given away", draw)] if losses else []

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from knnproof.checking.certificates import Certificate
 from knnproof.kernel import polynomials as po
 from knnproof.kernel import terms as t
 from knnproof.kernel.context import Context
+from knnproof.kernel.judge import Ruling
+from knnproof.kernel.obligations import obligation
 from knnproof.kernel.rules import Proof
 from knnproof.kernel.terms import Term
 
@@ -18,7 +19,7 @@ _ROUTINE = ("rewrite", "limit_", "lhopital", "exp_order", "log_order", "power_or
 def _tidy(term: Term) -> Term:
     """The term with the arithmetic done wherever that makes it shorter, and needs no condition."""
     term = term.with_args(map(_tidy, term.args))
-    if t.kind(term) == "real" and term.args and not t.is_infinite(term) and term.size < 200:
+    if term.kind == "real" and term.args and not t.is_infinite(term) and term.size < 200:
         normal = po.to_term(Context().normal(term))
         if normal.size < term.size and not any(sub.op in t.BINDERS for sub in t.subterms(term)):
             return normal
@@ -81,7 +82,7 @@ def _steps(proof: Proof, goal: Term) -> Iterator[tuple[int, str]]:
     elif rule == "cases":
         for case, part in zip((proof.terms[0], t.negation(proof.terms[0])), parts, strict=True):
             inner = list(_steps(part, goal))
-            yield from nested(f"if {case}" + ", by algebra" * (not inner), inner)
+            yield from nested(f"if {case}" if inner else f"if {case}, by algebra", inner)
     elif rule == "assume":
         yield from _steps(parts[0], goal.args[1] if goal.op == "implies" else goal)
     elif rule == "fix":
@@ -91,19 +92,14 @@ def _steps(proof: Proof, goal: Term) -> Iterator[tuple[int, str]]:
     elif rule == "enclose":
         if any(sub.free or sub.op in t.FUNCTIONS for sub in t.subterms(_tidy(goal))):
             yield 0, f"{_tidy(goal)}, by interval arithmetic"
-    elif rule in ("instance", "average"):
-        inner = (
-            [step for part in parts for step in _steps(part, t.TRUE)]
-            if not proof.detail.startswith(_ROUTINE)
-            else []
-        )
-        if not proof.detail.startswith(_ROUTINE):
-            yield from nested("compare term by term" if rule == "average" else _use(proof, goal), inner)
+    elif rule in ("instance", "average") and not proof.detail.startswith(_ROUTINE):
+        inner = [step for part in parts for step in _steps(part, t.TRUE)]
+        yield from nested("compare term by term" if rule == "average" else _use(proof, goal), inner)
 
 
-def explained(certificate: Certificate) -> list[str]:
-    steps = list(_steps(certificate.proof, certificate.goal))
-    if steps and steps[0][1] == f"{_tidy(certificate.claim)}:":
+def explained(ruling: Ruling) -> list[str]:
+    steps = list(_steps(ruling.certificate.proof, obligation(ruling.question, ruling.certificate)))
+    if steps and steps[0][1] == f"{_tidy(ruling.question.claim)}:":
         steps = [(max(level - 1, 0), text) for level, text in steps[1:]]
     depth = max((depth for depth, _ in steps), default=0)
     while depth and sum(level <= depth for level, _ in steps) > MAX_LINES:

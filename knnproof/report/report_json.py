@@ -6,7 +6,8 @@ from dataclasses import asdict
 from math import isfinite
 from typing import Any
 
-from knnproof.checking.results import Claim, Report, Result, Step, Verdict
+from knnproof.checking.results import Claim, Report, Result, Step
+from knnproof.checking.verdicts import Verdict
 
 FORMAT = 1
 

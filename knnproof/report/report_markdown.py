@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from knnproof.checking.results import Report, Result, Step, Verdict
+from knnproof.checking.results import Report, Result, Step
+from knnproof.checking.verdicts import Verdict
 from knnproof.kernel import terms as t
 from knnproof.locking import exclusively
 from knnproof.report import summary, wording
@@ -43,19 +44,9 @@ def of_verdict(verdict: Verdict) -> str:
     typeset = Typesetter()
     given = f" given {math(typeset(verdict.given))}" if verdict.given is not t.TRUE else ""
     return paragraphs(
-        f"{status(verdict.status)}: {math(typeset(verdict.claim))}{given}", *map(escaped, _backing(verdict))
+        f"{status(verdict.status)}: {math(typeset(verdict.claim))}{given}",
+        *map(escaped, wording.backing(verdict)),
     )
-
-
-def _backing(verdict: Verdict) -> list[str]:
-    lines = []
-    free = verdict.claim.free | verdict.given.free
-    if whole := sorted(str(variable) for variable in free if variable.op == "int"):
-        lines.append(f"for integer {', '.join(whole)}")
-    if verdict.witness is not None:
-        fault = "it fails" if verdict.status == "refuted" else "a side has no value"
-        lines.append(f"{fault} {wording.witness(verdict)}")
-    return [*lines, *verdict.reason.split("\n")]
 
 
 def _line_name(step: Step) -> str:

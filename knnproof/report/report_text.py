@@ -50,33 +50,44 @@ def _questions(report: Report) -> Table:
 
 
 def _located(result: Result, step: Step) -> Iterator[RenderableType]:
-    place = f"{result.path}:{step.line}:{step.column}: {'printed line of ' * step.printed}{step.claim} is "
+    what = f"printed line of {step.claim}" if step.printed else step.claim
     surprise = (
         "" if step.as_expected or step.expected == "proved" else f", where the file expects {step.expected}"
     )
-    yield Text.assemble(printable(place), _status(step.status), surprise)
+    yield Text.assemble(
+        printable(f"{result.path}:{step.line}:{step.column}: {what} is "), _status(step.status), surprise
+    )
     yield _indented(step.text, "bold")
     if step.reading:
         yield _indented(f"read as {step.reading.formula}")
-    for line in (counterexample(step), step.reason, step.note):
+    for line in (wording.as_judged(step), counterexample(step), step.reason, step.note):
         if line:
             yield _indented(line)
 
 
+def _step(step: Step) -> Iterator[RenderableType]:
+    text = f"{step.text}  by {', '.join(step.hints)}" if step.hints else step.text
+    line = Text.assemble(
+        f"{step.line}: ", _status(step.status), " printed  " if step.printed else "  ", printable(text)
+    )
+    yield Padding(line, (0, 0, 0, 4), expand=False)
+    if judged := wording.as_judged(step):
+        yield _indented(judged, "dim", 8)
+    evidence = step.evidence
+    remark = "no slack was computed" if evidence.slack is None else f"slack {evidence.slack:.4g}"
+    if evidence.where:
+        remark += f" at {evidence.where}"
+    if evidence.symbolic == "agrees":
+        remark += "; SymPy agrees"
+    yield _indented(remark, "dim", 8)
+
+
 def _claim(claim: Claim) -> Iterator[RenderableType]:
     yield Text.assemble("  ", _plain(claim.name, "bold"), "  ", _status(claim.status))
-    if not claim.steps:
+    if not any(step.reading for step in claim.steps):
         yield _indented(claim.statement)
     for step in claim.steps:
-        by = f"  by {', '.join(step.hints)}" * bool(step.hints)
-        line = Text.assemble(
-            f"{step.line}: ", _status(step.status), " printed" * step.printed, "  ", printable(step.text + by)
-        )
-        yield Padding(line, (0, 0, 0, 4), expand=False)
-        evidence = step.evidence
-        slack = "no slack was computed" if evidence.slack is None else f"slack {evidence.slack:.4g}"
-        where = f" at {evidence.where}" * bool(evidence.where)
-        yield _indented(f"{slack}{where}{'; SymPy agrees' * (evidence.symbolic == 'agrees')}", "dim", 8)
+        yield from _step(step)
 
 
 def _readings(result: Result) -> Iterator[RenderableType]:
@@ -130,10 +141,19 @@ def _parts(report: Report, steps: bool, grounds: bool) -> Iterator[RenderableTyp
         yield _plain(f"\n{survival(report)}".rstrip())
     failed = [(r, step) for r in report for step in r.steps if not step.as_expected]
     failed = [(result, step) for result, step in failed if not step.reading or step.reading.checked]
-    if failed:
+    # A chain whose links all hold, and whose ends the judge did not accept.
+    unjoined = [
+        (r, c) for r in report for c in r.claims if not c.as_expected and all(s.as_expected for s in c.steps)
+    ]
+    if failed or unjoined:
         yield Text("\nNot as stated", "bold")
-        for result, step in failed:
-            yield from _located(result, step)
+    for result, step in failed:
+        yield from _located(result, step)
+    for result, claim in unjoined:
+        yield Text.assemble(printable(f"{result.path}:{claim.line}: {claim.name} is "), _status(claim.status))
+        yield _indented(claim.statement, "bold")
+        if claim.verdict is not None and claim.verdict.reason:
+            yield _indented(claim.verdict.reason)
 
 
 def show(report: Report, steps: bool = False, grounds: bool = False) -> None:

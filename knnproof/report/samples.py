@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from math import inf, isfinite, nan
 
 from knnproof.crosscheck.digits import evaluate
-from knnproof.derivation.document import Document, SmallModel
+from knnproof.derivation.document import Document
 from knnproof.kernel import terms as t
+from knnproof.kernel.questions import SmallModel
 from knnproof.kernel.terms import Symbol, Term
 from knnproof.search.engine import shapes
 from knnproof.semantics.sweep import Unsupported
@@ -39,11 +39,6 @@ class Graph:
     places: list[float]
     values: list[float]
     masses: list[str]
-
-
-def point_in(where: str) -> dict[str, Fraction]:
-    """The values that an `Evidence.where` names."""
-    return {name: Fraction(value) for name, value in re.findall(r"([\w']+) = (-?\d+(?:/\d+)?)(?=,|$)", where)}
 
 
 def _at(term: Term, point: Point) -> float:

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable
 from typing import TypeAlias
 
-from knnproof.derivation.document import index_lengths
 from knnproof.kernel import terms as t
+from knnproof.kernel.questions import index_lengths
 from knnproof.kernel.terms import Term
 from knnproof.report.boxes import LETTERS, SPACE, Box, built, fenced, row
 

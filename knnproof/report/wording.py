@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from knnproof.checking.results import Report, Result, Step, Verdict
+from knnproof.checking.results import Report, Result, Step
+from knnproof.checking.verdicts import Verdict
 
 GROUNDS = {"hypothesis": "Hypotheses", "cited": "Cited, not checked", "trusted": "Trusted library"}
 
@@ -10,26 +11,48 @@ GROUNDS = {"hypothesis": "Hypotheses", "cited": "Cited, not checked", "trusted":
 def witness(verdict: Verdict) -> str:
     """Where a refuted or undefined claim fails."""
     if verdict.model:
-        return f"in the model {verdict.model}" + f" ({verdict.point})" * bool(verdict.point)
-    varies = verdict.certificate and any(value.free for value in verdict.certificate.witness.values())
-    return (
-        f"{'whatever the constant, ' * bool(varies)}at {verdict.point}" if verdict.point else "as it stands"
-    )
+        return (
+            f"in the model {verdict.model} ({verdict.point})"
+            if verdict.point
+            else f"in the model {verdict.model}"
+        )
+    if verdict.certificate and any(value.free for value in verdict.certificate.witness.values()):
+        return f"whatever the constant, at {verdict.point}"
+    return f"at {verdict.point}" if verdict.point else "as it stands"
 
 
-def outcome(verdict: Verdict) -> str:
-    """The status, the claim as it was read, and what backs the status."""
-    lines = [f"{verdict.status}: {verdict.claim}"]
-    lines += [f"given {', '.join(verdict.conditions)}"] * bool(verdict.conditions)
-    whole = sorted(
-        str(variable) for variable in verdict.claim.free | verdict.given.free if variable.op == "int"
-    )
-    lines += [f"for integer {', '.join(whole)}"] * bool(whole)
+def backing(verdict: Verdict) -> list[str]:
+    """What is said under a claim and its conditions."""
+    lines = []
+    if whole := sorted(str(v) for v in verdict.claim.free | verdict.given.free if v.op == "int"):
+        lines.append(f"for integer {', '.join(whole)}")
+    if verdict.schematic:
+        lines.append(f"what is given holds for all {', '.join(verdict.schematic)}")
     if verdict.witness is not None:
         lines.append(
             f"{'it fails' if verdict.status == 'refuted' else 'a side has no value'} {witness(verdict)}"
         )
-    return "\n  ".join(lines + [verdict.reason] * bool(verdict.reason))
+    if verdict.reason:
+        lines.append(verdict.reason)
+    return lines
+
+
+def outcome(verdict: Verdict) -> str:
+    """The status, the claim as it was judged, and what backs the status."""
+    lines = [f"{verdict.status}: {verdict.claim}"]
+    if verdict.conditions:
+        lines.append(f"given {', '.join(verdict.conditions)}")
+    return "\n  ".join(lines + backing(verdict))
+
+
+def as_judged(step: Step) -> str:
+    """What the verdict of a step is about, unless that is letter for letter what was typed."""
+    judged = str(step.verdict.claim)
+    if step.reading or judged.replace("==", "=").replace(" ", "") == step.text.replace("==", "=").replace(
+        " ", ""
+    ):
+        return ""
+    return f"judged as {judged}"
 
 
 def counterexample(step: Step) -> str:
@@ -47,7 +70,7 @@ def counterexample(step: Step) -> str:
 
 def grounds(result: Result, kind: str) -> list[str]:
     """What a result rests on of one of the kinds in GROUNDS."""
-    return [item.partition(": ")[2] for item in result.rests_on if item.startswith(f"{kind}: ")]
+    return sorted(support.text for support in result.supports if support.kind == kind)
 
 
 def three_answers(report: Report, result: Result) -> tuple[str, str, str]:
@@ -57,11 +80,12 @@ def three_answers(report: Report, result: Result) -> tuple[str, str, str]:
     settled = len(scope) == len(result.examples) and all(
         other.status in ("proved", "refuted") for other in scope.values()
     )
-    repaired = f"after {len(result.slips)} repair{'s' * (len(result.slips) > 1)}" if result.slips else "yes"
+    repaired = {0: "yes", 1: "after 1 repair"}.get(len(result.slips), f"after {len(result.slips)} repairs")
+    covered = "yes" if settled else "not checked"
     return (
         {"proved": "yes", "refuted": "no"}.get(result.status, result.status),
         repaired if result.status == "proved" else "not shown",
-        f"no: {', '.join(against)}" if against else "yes" if settled else "not checked",
+        f"no: {', '.join(against)}" if against else covered,
     )
 
 
@@ -71,4 +95,6 @@ def survival(report: Report) -> str:
     fallen = [result.id for result in slipped if result.status != "proved"]
     if fallen:
         return f"With the repaired lines in place, these are still not proved: {', '.join(fallen)}."
-    return "The results survive these slips: each is proved with the repaired line in place." * bool(slipped)
+    return (
+        "The results survive these slips: each is proved with the repaired line in place." if slipped else ""
+    )

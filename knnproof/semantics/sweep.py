@@ -8,20 +8,25 @@ comparing them cuts those sweeps' cells in turn.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
+from knnproof.kernel.rules import Rejected
+
 MAX_NESTING = 12
 _RING = fmpq_mpoly_ctx.get(("v", MAX_NESTING))
+_VARIABLE = re.compile(r"v(\d+)")
 _GENERATORS = _RING.gens()
 #: A rational, or a polynomial that is not constant.
 Exact: TypeAlias = Any
 
 
-class Unsupported(Exception):
+class Unsupported(Rejected):
     """This cannot be evaluated exactly in this model."""
 
 
@@ -35,7 +40,13 @@ def level_of(value: Exact) -> int:
     """The innermost sweep whose variable occurs, or -1."""
     if not isinstance(value, fmpq_mpoly):
         return -1
-    return max(level for level, degree in enumerate(value.degrees()) if degree > 0)
+    return level_in(value.str())
+
+
+@lru_cache(maxsize=2**14)
+def level_in(text: str) -> int:
+    """The same, from the value's text. That is its key in every table, and reading it is faster than `degrees`."""
+    return max(map(int, _VARIABLE.findall(text)), default=-1)
 
 
 @dataclass
@@ -58,8 +69,9 @@ class Sweeps:
         value = settled(value)
         if isinstance(value, fmpq):
             return 1 if value > 0 else -1 if value < 0 else 0
-        level = level_of(value)
-        cell, key = self.cells[level], str(value)
+        key = value.str()
+        level = level_in(key)
+        cell = self.cells[level]
         if key not in cell.memo:
             cell.memo[key] = self._sign(value, level, cell)
         found: int = cell.memo[key]

@@ -101,7 +101,7 @@ def test_the_certificates_of_a_derivation_replay_from_their_file(tmp_path, patte
     verdicts = [
         step.verdict for result in knnproof.check(*SHIPPED.glob(f"{pattern}.md")) for step in result.steps
     ]
-    save([verdict.certificate for verdict in verdicts], tmp_path / "saved.json")
+    save([verdict.ruling for verdict in verdicts], tmp_path / "saved.json")
     assert [again.status for again in knnproof.replay(tmp_path / "saved.json")] == [
         v.status for v in verdicts
     ]

@@ -9,13 +9,20 @@ from itertools import islice
 
 import pytest
 
-from knnproof.checking import lines
+from knnproof.checking.assignments import Assigner
+from knnproof.checking.jobs import search_lines
+from knnproof.checking.verdicts import judged
 from knnproof.derivation.document import closure
+from knnproof.derivation.linking import linked
 from knnproof.derivation.loading import SHIPPED, Loader
+from knnproof.derivation.shelves import axioms
 from knnproof.kernel import terms as t
+from knnproof.kernel.judge import Citation
+from knnproof.kernel.questions import general, index_lengths, stated
 from knnproof.kernel.terms import Symbol
-from knnproof.search.engine.shapes import is_scalar, linked
-from knnproof.search.hunt.worlds import Worlds, as_formula
+from knnproof.search import attempts
+from knnproof.search.engine.shapes import is_scalar
+from knnproof.search.hunt.worlds import worlds_meeting
 from knnproof.semantics.sweep import Unsupported
 from tests.calculus_oracle import Calculus
 from tests.finite_models import Exact, at_all_draws, coin_models, declared_ranges, points
@@ -23,7 +30,7 @@ from tests.mutation import is_weakening, mutants
 
 FILES = sorted(path.relative_to(SHIPPED).as_posix() for path in SHIPPED.rglob("*.md"))
 #: Values of LINE_WORK and TURNS. A line's mutants get the first with which the line itself is proved.
-BUDGETS = ((15_000, 1), (60_000, 2), (lines.LINE_WORK, lines.TURNS))
+BUDGETS = ((15_000, 1), (60_000, 2), (attempts.LINE_WORK, attempts.LINE_TURNS))
 #: Proved mutants that no evaluator here can confirm: how many each claim has, and why they are true.
 ARGUED = {
     "strong-density-gives-both:thin_tip": (7, "for u <= r <= 1, the left side is at most 3*integral(u^2)"),
@@ -50,42 +57,42 @@ def lines_of(file):
 
 def is_proved(document, entry, line, goal, budget):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(lines, "LINE_WORK", budget[0])
-        patch.setattr(lines, "TURNS", budget[1])
+        patch.setattr(attempts, "LINE_WORK", budget[0])
+        patch.setattr(attempts, "LINE_TURNS", budget[1])
         # Looking for a model that refutes a failed line takes seconds, and cannot prove it.
-        patch.setattr(lines.Job, "_in_a_model", lambda *_: None)
-        [(verdict, _)] = lines.Job(document, False, [(entry, replace(line, goal=goal))]).run()
-    return verdict.status == "proved"
+        assignment = Assigner(document).lines(entry, False)[1][entry.lines.index(line)]
+        task = replace(assignment.task, question=assignment.task.question.about(goal), models=())
+        [attempt] = search_lines([replace(assignment, task=task)])
+    assert not attempt.fault
+    given = {lemma.id: Citation(lemma.statement) for lemma in task.lemmas}
+    return bool(attempt.certificate) and judged(
+        task.question, attempt.certificate, {**given, **axioms()}
+    ).status in ("proved", "cited")
 
 
 @cache
-def _worlds(document):
-    return Worlds(document.models.values(), document.meaning)
-
-
-@cache
-def _exact(world, standing):
-    sizes = {f.args[0].value: f.args[1] for f in reversed(standing) if f.args[:1] and f.args[0].op == "size"}
-    return Exact(world.model, sizes, steps=20_000)
+def _exact(model, standing):
+    return Exact(model, index_lengths(standing), steps=20_000)
 
 
 def _settings(document, entry, line, hinted):
     """Ways to evaluate a line: each a meaning, the conditions left to meet, and how many points to try."""
     behind = closure(*(hint.entry for hint in line.hints if hinted))
-    hypotheses = [e for e in behind if e.role in ("condition", "cite")]
+    hypotheses = [general(e.statement) for e in behind if e.role in ("condition", "cite")]
     whole, conditions = t.all_of(line.goal, entry.condition), t.conjuncts(entry.condition)
     if is_scalar(whole) and not hypotheses:
         plain = [fact for fact in entry.standing if is_scalar(fact)]
         lengths = [t.rel(f.args[1], ">=", 1) for f in entry.standing if f.args[:1] and f.args[0].op == "size"]
         costly = any(sub.op in t.BINDERS for sub in t.subterms(whole))
-        yield _CALCULUS, [*linked(plain + lengths, whole), *conditions], 3 if costly else 30
+        yield _CALCULUS, [*linked(plain + lengths, whole.free), *conditions], 3 if costly else 30
     elif not document.models or any(isinstance(p, Symbol) for p in entry.parameters):
         whole = t.all_of(whole, *entry.standing)
-        facts = [*entry.standing, *declared_ranges(whole), *map(as_formula, hypotheses)]
+        facts = [*entry.standing, *declared_ranges(whole), *hypotheses]
         yield from ((meaning, [*map(at_all_draws, facts), *conditions], 3) for meaning in coin_models(whole))
     else:
-        for world in _worlds(document).meeting(entry.standing, hypotheses, line.goal, 1):
-            yield _exact(world, entry.standing), conditions, 2
+        demands, lengths = [*stated(entry.standing), *hypotheses], index_lengths(entry.standing)
+        for world in worlds_meeting(document.models.values(), document.meaning, lengths, demands, line.goal):
+            yield _exact(world.model, entry.standing), conditions, 2
 
 
 @cache

@@ -7,11 +7,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from knnproof.checking.decision import Question
+from knnproof.checking import verdicts
 from knnproof.derivation.parser import parse_term
+from knnproof.derivation.shelves import axioms
 from knnproof.kernel import terms as t
 from knnproof.kernel.analysis import defined
+from knnproof.kernel.questions import Question
+from knnproof.search.attempts import Searcher
 from knnproof.search.engine.shapes import is_plain
+from knnproof.search.tasks import Task
 from tests.oracle import Oracle
 from tests.random_terms import conditions, grid, seeded, terms, x, y
 
@@ -41,15 +45,18 @@ def claims(draw):
 
 def judged(claim, condition, turns):
     """The verdict's status, with `?` where the digits cannot confirm it."""
-    verdict = Question(claim, condition).decide(turns)
+    question = Question(claim, condition)
+    certificate = next(Searcher(Task(question)).certificates(turns), None)
+    if certificate is None:
+        return "undecided"
+    verdict = verdicts.judged(question, certificate, axioms())
     if verdict.status == "proved":
         points = grid(claim, condition)
         points = random.Random(0).sample(points, min(len(points), 120))
         found = {ORACLE.outcome(claim, p) for p in points if ORACLE.outcome(condition, p) == "true"}
         assert found <= {"true", "unsure"}, (claim, condition)
         return "proved" if "true" in found else "proved?"
-    if verdict.status == "undecided":
-        return verdict.status
+    assert verdict.status != "undecided", verdict.reason
     point = {v: verdict.witness[v.name] for v in claim.free | condition.free}
     assert all(v.op == "var" or value.denominator == 1 for v, value in point.items())
     assert ORACLE.outcome(condition, point) in ("true", "unsure"), (claim, condition, point)

@@ -3,8 +3,8 @@
 import pytest
 
 import knnproof
-from knnproof.checking import lines
 from knnproof.errors import InputError
+from knnproof.search import attempts
 
 COIN = "source w\nreal Z on w in [0, 1]\n"
 INDEX = "integer k >= 1\nindex i in 1..k as avg\n"
@@ -13,7 +13,7 @@ GROWING = "integer n >= 1\nasymptotic n\n"
 
 @pytest.fixture
 def last_claim(tmp_path, monkeypatch):
-    monkeypatch.setattr(lines, "LINE_WORK", 40_000)
+    monkeypatch.setattr(attempts, "LINE_WORK", 40_000)
 
     def check(text):
         path = tmp_path / "proof.md"
@@ -63,7 +63,7 @@ REFUSED = {
     "resting on a refuted claim": ("real c\nrefute no: c > 0\nclaim c: c >= 0  by no", "no line can rest"),
     "a theorem of one's own": ("theorem mine: 1 <= 0\nclaim c: 1 <= 0  by mine", "only the library"),
     "a model stated before the library": (
-        "integer n, k, d\npoint z\n"
+        "integer 1 <= k <= n, d >= 1\npoint z\n"
         "real ball(point, real) in [0, 1], oball(point, real) in [0, 1]\n"
         "model m:\n  ball(y, r) = 0, oball(y, r) = 1, z = 0, n = 1, k = 1, d = 1\n"
         "use knn\nrefute r: oball(z, 1) <= ball(z, 1)",

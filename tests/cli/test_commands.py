@@ -77,7 +77,7 @@ def test_the_certificates_of_a_derivation_replay(capsys, tmp_path):
         ("real x\nclaim c: x^2 > 0", 1, "proof.md:5:10: c is refuted"),
         ("real x\nrefute c: x^2 >= 0", 1, "where the file expects refuted"),
         ("real x\nclaim c: x\n <= x + 1\n printed <= x - 1", 0, "The results survive"),
-        ("real x\nclaim a: x > 0\nclaim b: x > -1 by a", 1, "it follows from a, which is refuted"),
+        ("real x\nclaim a: x > 0\nclaim b: x > -1 by a", 1, "it rests on a, which is refuted"),
         ("real x\ncite a: x > 0\nclaim b: x > -1 by a", 0, "cited: a"),
         ("source w\nreal Z on w\nclaim c: E(Z)^2 <= E(Z^2)", 3, "undecided"),
         (f"{COIN}\nclaim c: P(avg(heads) - p >= eps) <= exp(-9*m*eps^2)", 1, "in the model fair_coins"),
@@ -137,7 +137,8 @@ def run(args):
         time.sleep(0.01)
     return 0
 replay_command.run = run
-sys.exit(main(["replay", "none.json"]))
+sys.argv[1:] = ["replay", "none.json"]
+sys.exit(main())
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True)
     assert (done.returncode, done.stderr) == (130, b"")

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from knnproof import InputError
 from knnproof.crosscheck.digits import evaluate
 from knnproof.derivation.parser import parse_formula, parse_term
-from knnproof.derivation.symbolic import from_sympy, to_sympy
+from knnproof.derivation.sympy_in import from_sympy
+from knnproof.derivation.sympy_out import to_sympy
 from knnproof.kernel import terms as t
 
 x, y = t.var("x"), t.var("y")
@@ -137,4 +138,4 @@ def test_any_text_is_read_or_refused(text):
     except InputError as error:
         assert error.cause
     else:
-        assert t.kind(formula) == "formula"
+        assert formula.kind == "formula"

@@ -2,9 +2,10 @@
 
 import pytest
 
-from knnproof.checking import lines
+from knnproof.checking.cache import Cache
 from knnproof.checking.documents import check_documents
 from knnproof.derivation.loading import Loader
+from knnproof.search import attempts
 
 PROOF = """```chain
 integer m >= 1
@@ -24,18 +25,20 @@ RIGHT = {"range": "[0, 1]", "term": "heads", "hypotheses": "independent(heads, i
 @pytest.fixture(autouse=True)
 def cheap_failures(monkeypatch):
     """The reason comes from the search for a proof. Refuting the line as well would take seconds."""
-    monkeypatch.setattr(lines, "LINE_WORK", 40_000)
-    monkeypatch.setattr(lines.Job, "_in_a_model", lambda *_: None)
+    monkeypatch.setattr(attempts, "LINE_WORK", 40_000)
+    monkeypatch.setattr(attempts.Searcher, "_in_models", lambda *_: ())
 
 
 @pytest.fixture(scope="module")
 def steps(tmp_path_factory):
-    """The steps of the proof with some changes. Hoeffding's inequality itself is checked only once."""
-    loader, checked = Loader(), {}
+    """The steps of the proof with some changes. Hoeffding's inequality itself is sought only once."""
+    loader, found = Loader(), []
 
     def check(**changes):
         document = loader.load(tmp_path_factory.mktemp("proof") / "coins.md", PROOF.format(**RIGHT | changes))
-        return check_documents([document], evidence=False, checked=checked).results[0].claims[-1].steps
+        [result] = check_documents([document], Cache(found))
+        found.extend(result.found)
+        return result.claims[-1].steps
 
     return check
 

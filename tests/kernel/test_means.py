@@ -19,7 +19,8 @@ Z, V, W = Symbol("Z", sources=(w,))(), Symbol("V", sources=(v,))(), Symbol("W", 
 B = Symbol("B", sources=(w,), low=Fraction(0), high=Fraction(1))()
 #: Each source is -1, 0 or 2, with these weights.
 WEIGHTS = {Fraction(-1): Fraction(1, 2), Fraction(0): Fraction(1, 3), Fraction(2): Fraction(1, 6)}
-MEANINGS = {Z: w, V: v + 2, W: w * v + w * w, B: (w + 1) / 3}
+w1, v1 = (Term("draw", (t.ONE,), source) for source in (w, v))
+MEANINGS = {Z: w1, V: v1 + 2, W: w1 * v1 + w1 * w1, B: (w1 + 1) / 3}
 POINTS = [dict(zip((w, v, n), p, strict=True)) for p in product(WEIGHTS, WEIGHTS, map(Fraction, (-1, 2)))]
 FACTS = [t.rel(Z, ">", 0), t.rel(Z, "==", 0), t.rel(W, ">", 0), t.rel(B, ">", 0), t.rel(V, "<", 2)]
 FACTS += [t.forall(w, t.rel(W, ">=", 0)), t.forall(v, t.rel(W, ">=", 0)), t.forall(v, t.rel(V, ">", 0))]
@@ -28,9 +29,12 @@ FACTS += [t.call("bounded", t.function([w], Z)), t.call("bounded", t.function([w
 
 class Space(Oracle):
     def value(self, term, point):
+        term = MEANINGS.get(term, term)
+        if term.op == "draw":
+            return point[term.value]
         if term.op == "mean":
             return sum(weight * self.body(term, point)(draw) for draw, weight in WEIGHTS.items())
-        return super().value(MEANINGS.get(term, term), point)
+        return super().value(term, point)
 
     def predicate(self, formula, point):
         if formula.op != "forall":

@@ -6,19 +6,22 @@ from collections import Counter
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import knnproof
-from knnproof.checking.certificate_files import replay, save
-from knnproof.checking.certificates import Certificate
-from knnproof.checking.decision import Question
+from knnproof import replay
+from knnproof.checking.certificate_files import SavedCase, save
 from knnproof.derivation.parser import parse_formula
+from knnproof.derivation.shelves import axioms
 from knnproof.errors import InputError
 from knnproof.kernel import terms as t
 from knnproof.kernel.budget import limited
+from knnproof.kernel.judge import judge
+from knnproof.kernel.questions import Certificate, Question, general
 from knnproof.kernel.rules import Proof, Rejected, Statement
 from knnproof.kernel.terms import Source, Symbol, Term
 from knnproof.report.wording import outcome
@@ -77,18 +80,20 @@ WORDS += [
 
 @cache
 def honest():
-    return [knnproof.prove(claim, given, "n", timeout=60).certificate for claim, given in HONEST]
+    return [knnproof.prove(claim, given, "n", timeout=60).ruling for claim, given in HONEST]
 
 
-def replayed(certificate, folder):
-    save([certificate], folder / "certificate.json")
+def replayed(case, folder):
+    save([case], folder / "certificate.json")
     [verdict] = replay(folder / "certificate.json")
     return verdict
 
 
-def assert_right(certificate):
+def assert_right(ruling):
     """What an accepted certificate says, held against mpmath."""
-    claim, condition = certificate.claim, t.all_of(certificate.given, *certificate.standing)
+    question, certificate = ruling.question, ruling.certificate
+    used = [general(ground.statement) for ground in ruling.grounds if ground.kind != "trusted"]
+    claim, condition = question.claim, t.all_of(question.condition, *question.facts, *used)
     has_integral = any(sub.op == "integral" for sub in t.subterms(claim))
     oracle = Calculus() if has_integral else Oracle()
     if certificate.status == "proved":
@@ -104,26 +109,26 @@ def assert_right(certificate):
 
 
 def test_honest_certificates_replay(tmp_path):
-    statuses = [replayed(certificate, tmp_path).status for certificate in honest()]
+    statuses = [replayed(ruling, tmp_path).status for ruling in honest()]
     assert statuses == ["proved"] * 8 + ["refuted", "undefined"]
-    assert replayed(knnproof.prove("opaque^2 >= 0", timeout=60).certificate, tmp_path).status == "proved"
+    assert replayed(knnproof.prove("opaque^2 >= 0", timeout=60).ruling, tmp_path).status == "proved"
 
 
 def test_a_proof_does_not_carry_over_to_a_false_neighbour():
     counts = Counter()
-    for certificate in honest():
-        others = [replace(certificate, claim=m.formula) for m in mutants(certificate.claim)]
-        others += [replace(certificate, given=m.formula) for m in mutants(certificate.given)]
-        others += [replace(certificate, given=t.TRUE)]
-        others += [replace(certificate, status=s) for s in ("proved", "refuted", "undefined")]
-        for other in others:
+    for ruling in honest():
+        question, certificate = ruling.question, ruling.certificate
+        others = [replace(question, claim=m.formula) for m in mutants(question.claim)]
+        others += [replace(question, condition=m.formula) for m in mutants(question.condition)]
+        cases = [(other, certificate) for other in (*others, replace(question, condition=t.TRUE))]
+        cases += [(question, replace(certificate, status=s)) for s in ("proved", "refuted", "undefined")]
+        for case in cases:
             try:
-                other.replay()
+                assert_right(judge(*case, axioms()))
             except Rejected:
                 counts["rejected"] += 1
             else:
                 counts["right"] += 1
-                assert_right(other)
     print(f"\nchanged claims: {dict(counts)}")
     assert counts["rejected"] > counts["right"] >= len(HONEST)
 
@@ -147,8 +152,8 @@ def damaged(content, chance):
 @pytest.mark.parametrize("examples", [100, pytest.param(4_000, marks=pytest.mark.slow)])
 def test_a_damaged_file_is_rejected_or_right(tmp_path, examples):
     path, texts, counts = tmp_path / "certificate.json", [], Counter()
-    for certificate in honest():
-        save([certificate], path)
+    for ruling in honest():
+        save([ruling], path)
         texts.append(path.read_text(encoding="utf-8"))
 
     @seeded(examples)
@@ -160,7 +165,7 @@ def test_a_damaged_file_is_rejected_or_right(tmp_path, examples):
                 [verdict] = replay(path)
                 counts["rejected" if verdict.certificate is None else "right"] += 1
                 if verdict.certificate is not None:
-                    assert_right(verdict.certificate)
+                    assert_right(verdict.ruling)
         except InputError:
             counts["unreadable"] += 1
 
@@ -173,63 +178,103 @@ def arithmetic(*facts):
     return Proof("arithmetic", facts, (), "integer")
 
 
-def _from_an_empty_range():
-    half = Symbol("h", gives="integer", low=Fraction(1, 2), high=Fraction(1, 2))()
-    case = t.rel(half * half, ">=", x)
-    proof = Proof("cases", (case,), (arithmetic(case), arithmetic(t.negation(case))))
-    return Certificate("proved", parse_formula("1 <= 0"), t.TRUE, proof)
+def case(status, claim, proof=None, witness=None, **setting):
+    return SavedCase(Question(claim, **setting), Certificate(status, proof or arithmetic(), witness or {}))
 
 
-_ENDLESS = t.call("integral", x, t.ONE, t.ZERO, Term("oo", (), "opaque"))
 _SINE = Symbol("sin", ("real",), low=Fraction(2), high=Fraction(3))
-_PI, _WHOLE_X = t.var("pi"), t.var("x", integer=True)
+_WHOLE_X = t.var("x", integer=True)
 FORGED = {
-    "an integer between two integers": _from_an_empty_range(),
-    "a finite infinity": Certificate("proved", t.call("finite", _ENDLESS), t.TRUE, Proof("bounded")),
-    "a second truth": Certificate("refuted", Term("true", (), "opaque"), t.TRUE, arithmetic()),
-    "a variable named pi": Certificate("refuted", t.rel(_PI, ">", 3), t.TRUE, arithmetic(), {_PI: t.ZERO}),
-    "a symbol named sin": Certificate("proved", t.rel(_SINE(x), ">=", 2), t.TRUE, arithmetic()),
-    "two variables named x": Certificate(
-        "refuted", t.rel(x, "==", _WHOLE_X), t.TRUE, arithmetic(), {x: t.ZERO, _WHOLE_X: t.ONE}
+    "a symbol named sin": case("proved", t.rel(_SINE(x), ">=", 2)),
+    "a variable named like a number": case(
+        "refuted", t.rel(t.var("4"), ">", 3), witness={t.var("4"): t.ZERO}
     ),
-    "a refutation under hypotheses": Certificate(
-        "refuted", parse_formula("1 > 0"), t.TRUE, arithmetic(t.FALSE), standing=(t.FALSE,)
-    ),
+    "two variables named x": case("refuted", t.rel(x, "==", _WHOLE_X), witness={x: t.ZERO, _WHOLE_X: t.ONE}),
+    "a number for a claim": case("proved", x),
+    "a word for a hypothesis": case("proved", t.TRUE, facts=("x > 0",)),
 }
 
 
-@pytest.mark.parametrize("case", FORGED)
-def test_a_forged_file_is_refused(tmp_path, case):
+@pytest.mark.parametrize("name", FORGED)
+def test_a_forged_file_is_refused(tmp_path, name):
     with pytest.raises(InputError, match="damaged"):
-        replayed(FORGED[case], tmp_path)
+        replayed(FORGED[name], tmp_path)
 
 
-def test_infinity_is_no_witness():
-    claim = parse_formula("forall(T: integral(exp(-s), s, 0, T) < 1)")
-    assert Question(claim).refuted_at({t.var("T"): t.INFINITY}, 400_000).status == "undecided"
+@pytest.mark.parametrize(("op", "value"), [("oo", "opaque"), ("true", "opaque"), ("log", None), ("num", "3")])
+def test_a_file_with_an_ill_formed_term_is_refused(tmp_path, op, value):
+    save(honest()[:1], tmp_path / "saved.json")
+    content = json.loads((tmp_path / "saved.json").read_text())
+    content["nodes"].append(["Term", op, content["nodes"].index(["tuple"]), value])
+    (tmp_path / "saved.json").write_text(json.dumps(content))
+    with pytest.raises(InputError, match="damaged"):
+        replay(tmp_path / "saved.json")
+
+
+def test_a_variable_named_pi_does_not_show_as_the_constant(tmp_path):
+    pi = t.var("pi")
+    assert (
+        str(replayed(case("refuted", t.rel(pi, ">", 3), witness={pi: t.ZERO}), tmp_path).claim) == "pi' > 3"
+    )
+
+
+def test_false_hypotheses_do_not_refute(tmp_path):
+    forged = case("refuted", parse_formula("1 > 0"), arithmetic(t.FALSE), facts=(t.FALSE,))
+    assert replayed(forged, tmp_path).status == "undecided"
 
 
 def test_a_lemma_is_shown_in_the_generality_in_which_it_was_used(tmp_path):
     absurd = parse_formula("-1 > 0")
     proof = Proof("have", (absurd,), (Proof("instance", (t.num(-1),), (), "lemma"), arithmetic(absurd)))
-    lemmas = {"lemma": Statement((x,), parse_formula("x > 0"))}
-    certificate = Certificate("proved", parse_formula("x > 1"), t.TRUE, proof, lemmas=lemmas)
-    assert "forall(x: x > 0)" in outcome(replayed(certificate, tmp_path))
+    lemma = Statement((x,), parse_formula("x > 0"))
+    assumed = case("proved", parse_formula("x > 1"), proof, hypotheses=(("lemma", lemma),))
+    cited = replace(case("proved", parse_formula("x > 1"), proof), premises={"lemma": lemma})
+    assert outcome(replayed(assumed, tmp_path)) == "proved: x > 1\n  given forall(x: x > 0)"
+    assert outcome(replayed(cited, tmp_path)) == "cited: x > 1\n  given forall(x: x > 0)"
 
 
 def test_a_standing_fact_is_shown_to_hold_at_all_draws(tmp_path):
     w = Term("source", (), Source("w"))
     fact = t.rel(Symbol("Z", sources=(w,))(), ">", 0)
-    proof = Proof("fix", (), (arithmetic(),))
-    certificate = Certificate("proved", t.forall(w, fact), t.TRUE, proof, standing=(fact,))
-    assert replayed(certificate, tmp_path).conditions == ["forall(w: Z > 0)"]
+    saved = case("proved", t.forall(w, fact), Proof("fix", (), (arithmetic(),)), facts=(fact,))
+    assert replayed(saved, tmp_path).conditions == ["forall(w: Z > 0)"]
 
 
-@pytest.mark.parametrize("place", ["given", "standing"])
+@pytest.mark.parametrize("place", ["condition", "facts"])
 def test_a_declared_range_is_shown(tmp_path, place):
     fact = t.rel(x, "==", Symbol("g", low=Fraction(0), high=Fraction(1))())
-    certificate = Certificate("proved", parse_formula("x <= 1"), t.TRUE, arithmetic(fact), standing=(fact,))
-    if place == "given":
-        proof = Proof("assume", (), (arithmetic(fact),))
-        certificate = replace(certificate, given=fact, standing=(), proof=proof)
-    assert "g <= 1" in replayed(certificate, tmp_path).conditions
+    saved = case("proved", parse_formula("x <= 1"), arithmetic(fact), facts=(fact,))
+    if place == "condition":
+        saved = case(
+            "proved", parse_formula("x <= 1"), Proof("assume", (), (arithmetic(fact),)), condition=fact
+        )
+    assert "g <= 1" in replayed(saved, tmp_path).conditions
+
+
+def test_a_claim_that_is_used_is_saved_and_judged_too(tmp_path):
+    (tmp_path / "proof.md").write_text("```chain\nreal x\nclaim a: x^2 >= 0\nclaim b: x^2 + 1 > 0 by a\n```")
+    first, second = (step.verdict.ruling for step in knnproof.check(tmp_path / "proof.md").results[0].steps)
+    proof = Proof(
+        "have", (first.question.claim,), (Proof("instance", detail="proof:a"), second.certificate.proof)
+    )
+    honest_case = SavedCase(second.question, Certificate("proved", proof), {"proof:a": first})
+    assert outcome(replayed(honest_case, tmp_path)) == "proved: x^2 + 1 > 0"
+    unproved = replace(honest_case, premises={"proof:a": SavedCase(first.question, Certificate("proved"))})
+    assert replayed(unproved, tmp_path).status == "undecided"
+
+
+SAVED = Path(__file__).parent / "saved"
+
+
+@pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
+def test_certificates_of_earlier_releases_replay(release):
+    """Each release saved these from `proof.md` in that folder, and from three single claims."""
+    found = {path.stem: replay(path) for path in (SAVED / release).glob("*.json")}
+    statuses = [step.status for step in knnproof.check(SAVED / "proof.md").results[0].steps]
+    assert [verdict.status for verdict in found["proof"]] == statuses
+    assert {"proved", "refuted"} == set(statuses)
+    assert [outcome(*found[status]) for status in ("proved", "refuted", "undefined")] == [
+        "proved: log(1 + x) <= x\n  given x > -1",
+        "refuted: n^2 <= 2^n\n  given n >= 1\n  for integer n\n  it fails at n = 3",
+        "undefined: log(x) <= x\n  a side has no value at x = -1",
+    ]

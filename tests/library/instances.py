@@ -11,22 +11,21 @@ from functools import cache
 from itertools import product
 from pathlib import Path
 
-from knnproof import library
-from knnproof.derivation import declarations
-from knnproof.derivation.document import Law, SmallModel
+from knnproof.derivation import declarations, shelves
 from knnproof.derivation.loading import Loader
 from knnproof.derivation.parser import Parser
 from knnproof.derivation.scope import Scope
 from knnproof.derivation.tokens import Place
 from knnproof.kernel import terms as t
 from knnproof.kernel.analysis import expanded
+from knnproof.kernel.questions import Law, SmallModel
 from knnproof.kernel.terms import Symbol, Term
 from tests.calculus_oracle import Calculus
 from tests.finite_models import Exact, pool
 
 FOLDER = Path(__file__).parent
-STATEMENTS = {entry.name: entry for shelf in library.names() for entry in library.shelf(shelf).entries}
-_SHELF = {entry.name: shelf for shelf in library.names() for entry in library.shelf(shelf).entries}
+STATEMENTS = {entry.name: entry for shelf in shelves.names() for entry in shelves.shelf(shelf).entries}
+_SHELF = {entry.name: shelf for shelf in shelves.names() for entry in shelves.shelf(shelf).entries}
 _CALCULUS = Calculus(total=True)
 _NUMBERS = ("0", "1", "-1", "2", "1/2", "-1/2", "3", "-2", "3/2", "1/4")
 _FUNCTIONS = ("0", "1", "-1", "@", "-@", "@^2", "exp(-@)", "1/@", "1/@^2", "abs(@)", "[@ > 0]", "[@ < 1]")
@@ -52,7 +51,7 @@ class _Rayleigh(Calculus):
     """A mean over `ray` as an integral over its meaning, cut where an event starts or stops."""
 
     def integral_form(self, term):
-        meaning, u = library.shelf("rayleigh").meaning, t.var("u#1")
+        meaning, u = shelves.shelf("rayleigh").meaning, t.var("u#1")
         [law] = meaning.laws.values()
 
         def rewritten(node):
@@ -98,7 +97,7 @@ def _meaning(name, model):
     length, third = t.num(int(size)), t.num(Fraction(1, 3))
     coins = Law(length, atoms=((t.ZERO, t.ONE - third), (t.ONE, third)))
     law = coins if kind == "coins" else Law(length, interval=(t.ZERO, t.ONE))
-    return Exact(SmallModel(model, "", dict.fromkeys(sources, law), {}), dict.fromkeys(sources, length))
+    return Exact(SmallModel(model, dict.fromkeys(sources, law), {}), dict.fromkeys(sources, length))
 
 
 @cache
@@ -113,11 +112,23 @@ def _stem(parameter):
 @cache
 def _definition(name, text):
     names = {_stem(p): p for p in STATEMENTS[name].parameters}
-    outer = library.shelf(_SHELF[name]).scope.names
+    outer = shelves.shelf(_SHELF[name]).scope.names
     parser = Parser(text, Scope({**outer, **names}, trusted=True, concrete=True), Place(name))
     token, value = declarations.definition(parser)
     parser.expect("")
-    return names[token.text], value
+    return names[token.text], _with_points(names[token.text], value.term)
+
+
+def _with_points(parameter, value):
+    """The table writes a point as a number."""
+    if isinstance(parameter, Term):
+        return t.call("located", value) if parameter.op == "point" else value
+    variables, body = t.opened(value)
+    for n, sort in enumerate(parameter.takes):
+        if sort == "point":
+            point = Term("point", (), variables[n].name)
+            variables[n], body = point, t.substitute(body, {variables[n]: t.call("coordinate", point)})
+    return t.function(variables, t.call("located", body) if parameter.gives == "point" else body)
 
 
 @dataclass

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import pytest
 
-from knnproof.library import shelf
+from knnproof.derivation.shelves import shelf
 from tests.library.plane import Atoms, Disc, evaluate, name_of, subterms
 from tests.mutation import mutants
 

@@ -5,15 +5,16 @@ from fractions import Fraction
 import pytest
 
 from knnproof.derivation.loading import SHIPPED, Loader
-from knnproof.search.hunt.worlds import World
+from knnproof.kernel.questions import index_lengths
 from knnproof.semantics.interpretation import as_term
+from knnproof.semantics.world import World
 
 
 def value(text, model, changes):
     source = f"```chain\nuse setting\nmodel chosen: {model}\n  {changes}\nlet wanted = {text}\n```"
     document = Loader().load(SHIPPED / "knn-rates" / "unsaved.md", source)
-    world = World(document.models["chosen"], document.standing)
-    return as_term(world.fresh(10**7).value(document.scope.names["wanted"], {})).value
+    world = World(document.models["chosen"], index_lengths(document.standing))
+    return as_term(world.at({}, 10**7)(document.scope.names["wanted"].term)).value
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import special
 
-from knnproof import library, load_model, strategies
+from knnproof import load_model, strategies
+from knnproof.derivation import shelves
 from knnproof.models.formulas import exact_value
 from knnproof.neighbours.voting import neighbour_indices
 
@@ -74,7 +75,7 @@ def test_the_beta_law_is_a_binomial_tail(size, p):
 @given(strategies.sizes(40))
 def test_the_librarys_moments_are_those_of_the_beta_law(size):
     law, u = density(*size)
-    for power, equation in enumerate(library.shelf("knn").visible["order_moments"].body.args, 1):
+    for power, equation in enumerate(shelves.shelf("knn").visible["order_moments"].body.args, 1):
         term = equation.args[1]
         stated = exact_value(term, {v: Fraction(size["nk".index(v.name)]) for v in term.free})
         assert (law * u**power).integrate().eval(1) == sympy.Rational(stated)

@@ -84,7 +84,7 @@ OPERATIONS = {
 
 def stated_tail(u, **parameters):
     """T(u), as the derivation defines it."""
-    (variable,), body = t.opened(DOCUMENT.scope.names["T"])
+    (variable,), body = t.opened(DOCUMENT.scope.names["T"].term)
     return Reading(**parameters)(body, {variable: float(u)})
 
 

@@ -51,7 +51,7 @@ def check(bound, profile, named, max_n, factor=1):
 @pytest.mark.parametrize("result", IDS)
 def test_the_left_side_is_the_quantity_it_is_compared_with(bounds, result):
     names = shipped_document("knn-rates/setting").scope.names
-    assert bounds[result].left is names[RESULTS[result].replace("l2", "L2")]
+    assert bounds[result].left is names[RESULTS[result].replace("l2", "L2")].term
 
 
 def test_no_bound_rests_on_a_citation(bounds):

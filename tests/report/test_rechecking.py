@@ -3,8 +3,9 @@
 import pytest
 
 import knnproof
-from knnproof.checking.lines import Job
-from knnproof.checking.rechecking import rechecked
+from knnproof.checking import jobs
+from knnproof.checking.cache import Cache
+from knnproof.checking.documents import check_documents
 from knnproof.derivation.loading import Loader
 
 LINES = [
@@ -23,13 +24,13 @@ LINES = [
 
 @pytest.fixture
 def decided(monkeypatch):
-    numbers, run = [], Job.run
+    numbers, search = [], jobs.search_lines
 
-    def counted(job):
-        numbers.extend(line.place.line for _, line in job.lines)
-        return run(job)
+    def counted(assignments):
+        numbers.extend(assignment.place.line for assignment in assignments)
+        return search(assignments)
 
-    monkeypatch.setattr(Job, "run", counted)
+    monkeypatch.setattr(jobs, "search_lines", counted)
     return numbers
 
 
@@ -40,7 +41,7 @@ def decided(monkeypatch):
         (7, "  <= h/2", [7, 8]),
         (4, "cite small: x <= 5", [9]),
         (2, "real x >= 0", [6, 7, 8, 9]),
-        (3, "let h = sqrt(x)", [6, 7, 8, 9]),
+        (3, "let h = sqrt(x)", [6, 7, 8]),
     ],
 )
 def test_a_derivation(tmp_path, decided, number, text, reached):
@@ -49,7 +50,8 @@ def test_a_derivation(tmp_path, decided, number, text, reached):
     [before] = knnproof.check(path)
     path.write_text("\n".join([*LINES[: number - 1], text, *LINES[number:]]))
     decided.clear()
-    statuses = [step.status for step in rechecked(before, Loader().load(path), number).steps]
+    [after] = check_documents([Loader().load(path)], Cache(before.found))
+    statuses = [step.status for step in after.steps]
     assert sorted(decided) == reached
     assert statuses == [step.status for step in knnproof.check(path).results[0].steps]
     assert statuses != [step.status for step in before.steps]
@@ -60,5 +62,5 @@ def test_a_paper(tmp_path, decided):
     path.write_text("\\[ 2x \\le x^2 + 1 \\]\n\\[ y^2 \\le 2y \\quad \\text{for small } y \\]")
     paper = knnproof.explore(path)
     decided.clear()
-    assert "refuted" in repr(paper.changed(2, r"\[ y^2 \le 2y \]"))
+    assert "refuted" in repr(paper.changed(2, r"\[ y^2 \le 3y \]"))
     assert decided == [2]

@@ -78,7 +78,7 @@ def test_curves_are_the_checked_sides_within_the_domain():
 
 def test_a_model_is_drawn_from_its_own_formula():
     document = Loader().load(SHIPPED / "knn-rates/setting.md")
-    [graph] = samples.graphs(document, document.models["atoms"], document.scope.names["a"], {})
+    [graph] = samples.graphs(document, document.models["atoms"], document.scope.names["a"].term, {})
     assert (graph.name, graph.places, graph.values, graph.masses) == (
         "D",
         [1, 2],

@@ -23,8 +23,8 @@ TAKE_NUMBERS = {"add", "mul", "div", "pow", *t.FUNCTIONS, *t.RELATIONS}
 
 def fits(op, args):
     if op in TAKE_NUMBERS:
-        return all(t.kind(arg) == "real" and not t.is_infinite(arg) for arg in args)
-    return op != "ind" or t.kind(args[0]) == "formula"
+        return all(arg.kind == "real" and not t.is_infinite(arg) for arg in args)
+    return op != "ind" or args[0].kind == "formula"
 
 
 def status_of(claim, folder):

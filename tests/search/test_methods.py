@@ -140,7 +140,7 @@ def test_an_irrational_value_that_a_condition_defines_is_given_as_a_formula(tmp_
         {},
         {"eta": f"sqrt(log({K})/{T})"},
     )
-    save([verdict.certificate], tmp_path / "saved.json")
+    save([verdict.ruling], tmp_path / "saved.json")
     assert [again.family for again in knnproof.replay(tmp_path / "saved.json")] == [verdict.family]
 
 

@@ -5,13 +5,14 @@ A value that does not exist is NaN. For integrals and long sums the radius is an
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from fractions import Fraction
 from functools import cache, reduce
 from operator import add, mul
 
 from flint import arb, ctx, fmpq
 
+from knnproof.fold import Fold
 from knnproof.kernel import terms as t
 from knnproof.kernel.budget import spend
 from knnproof.kernel.enclosure import connected
@@ -34,13 +35,9 @@ def sign(value: arb) -> int | None:
 def _power(base: arb, exponent: arb) -> arb:
     if not (base.is_finite() and exponent.is_finite()):
         return NAN
-    return (
-        base**exponent
-        if base > 0 or exponent.is_integer()
-        else arb(0)
-        if base.is_zero() and exponent > 0
-        else NAN
-    )
+    if base > 0 or exponent.is_integer():
+        return base**exponent
+    return arb(0) if base.is_zero() and exponent > 0 else NAN
 
 
 def _root(value: arb) -> arb:
@@ -77,11 +74,8 @@ def _nodes() -> list[tuple[arb, arb]]:
         return [((s.sinh() * 1.5).exp().mid(), ((s.sinh() * 1.5).exp() * s.cosh() / 8).mid()) for s in steps]
 
 
-class Point:
+class Point(Fold[arb]):
     """Values of the variables, and of every term that has been asked for so far."""
-
-    def __init__(self, values: Mapping[Term, arb]) -> None:
-        self.values, self._known = dict(values), dict(values)
 
     def set(self, variable: Term, value: arb) -> None:
         """Give a value to a variable that no term so far has needed."""
@@ -90,20 +84,13 @@ class Point:
     def at(self, variable: Term, value: arb) -> Point:
         return Point(self.values | {variable: value})
 
-    def __call__(self, term: Term) -> arb:
-        found = self._known.get(term)
-        if found is None:
-            op = term.op
-            if op in _OPERATIONS:
-                found = _OPERATIONS[op](*[self(arg) for arg in term.args])
-            elif op == "num":
-                found = ball(term.value)
-            elif op == "ind":
-                found = {True: arb(1), False: arb(0), None: arb(0.5, 0.5)}[self.truth(term.args[0])]
-            else:
-                found = self._sum(term) if op == "sum" else self._integral(term) if op == "integral" else NAN
-            self._known[term] = found
-        return found
+    def operation(self, term: Term, args: list[arb]) -> arb:
+        if term.op in _OPERATIONS:
+            return _OPERATIONS[term.op](*args)
+        return ball(term.value) if term.op == "num" else NAN
+
+    def _indicator(self, term: Term) -> arb:
+        return {True: arb(1), False: arb(0), None: arb(0.5, 0.5)}[self.truth(term.args[0])]
 
     def truth(self, formula: Term) -> bool | None:
         """Where two sides cannot be told apart they count as equal. None if a side has no value."""
@@ -166,6 +153,8 @@ class Point:
         if not rest.is_finite() and abs(summand(start)) < abs(head) * 1e-20:
             rest = arb(0, abs(head).upper() * 1e-18)
         return head + rest + correction + arb(0, abs(correction).upper() / 50)
+
+    whole = {"ind": _indicator, "sum": _sum, "integral": _integral}
 
 
 def simplest_between(low: Fraction, high: Fraction) -> Fraction:

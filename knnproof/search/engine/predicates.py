@@ -54,9 +54,9 @@ def _as_function(goal: Goal, inner: Tactic) -> Proof:
     random = [sub for sub in inside if sub.op == "apply" and source in sub.value.sources]
     if len(random) != 1 or random[0] is body:
         raise Stuck(goal.formula)
-    if t.kind(random[0]) == "formula":  # The library has functions of numbers and of points, not of events.
+    if random[0].kind == "formula":  # The library has functions of numbers and of points, not of events.
         raise Stuck(goal.formula)
-    if t.kind(random[0]) == "point":
+    if random[0].kind == "point":
         name, hole = "function_of_independent_points", goal.fresh(Term("point", (), "h"))
     else:
         name, hole = "function_of_independent", goal.fresh(t.var("h"))

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from weakref import WeakKeyDictionary
 
+from knnproof.derivation.linking import linked
 from knnproof.kernel import polynomials as po
 from knnproof.kernel import terms as t
 from knnproof.kernel.analysis import regular
 from knnproof.kernel.context import Context
-from knnproof.kernel.normal import OPAQUE
+from knnproof.kernel.operators import OPAQUE
 from knnproof.kernel.polynomials import Exponent, Poly
 from knnproof.kernel.terms import Term
 
@@ -268,21 +269,8 @@ def _bounds(context: Context, variable: Term) -> list[Edge]:
     return [weak for weak in found if not any(strong != weak and implied(weak, strong) for strong in found)]
 
 
-def linked(facts: Iterable[Term], formula: Term) -> list[Term]:
-    """The facts that share a variable or a source with the formula, or with such a fact, or have none."""
-    reached, waiting, chosen = set(formula.free), list(facts), set()
-    while new := [
-        fact
-        for fact in waiting
-        if fact not in chosen and (not fact.free or not reached.isdisjoint(fact.free))
-    ]:
-        chosen.update(new)
-        reached.update(*(fact.free for fact in new))
-    return [fact for fact in waiting if fact in chosen]
-
-
 def connected(context: Context, formula: Term) -> list[Term]:
-    return linked(context.facts, formula)
+    return linked(context.facts, formula.free)
 
 
 def difference(formula: Term) -> Term:

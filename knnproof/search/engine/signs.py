@@ -8,7 +8,7 @@ from functools import partial
 from knnproof.kernel import polynomials as po
 from knnproof.kernel import terms as t
 from knnproof.kernel.enclosure import rounded
-from knnproof.kernel.normal import OPAQUE
+from knnproof.kernel.operators import OPAQUE
 from knnproof.kernel.polynomials import Poly
 from knnproof.kernel.terms import Term
 from knnproof.search.engine import sampling, shapes

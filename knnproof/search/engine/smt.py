@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from itertools import combinations
 
+from knnproof.derivation.linking import linked
 from knnproof.kernel import polynomials as po
 from knnproof.kernel import terms as t
 from knnproof.kernel.arithmetic import follows
 from knnproof.kernel.budget import work_left
 from knnproof.kernel.context import POSITIVE, Context
-from knnproof.kernel.normal import OPAQUE
+from knnproof.kernel.operators import OPAQUE
 from knnproof.kernel.polynomials import Poly
 from knnproof.kernel.rules import Proof
 from knnproof.kernel.terms import Term
@@ -43,10 +44,13 @@ def _selections(goal: Goal, wanted: Iterable[Term]) -> list[tuple[Term, ...]]:
     }
     reached = _unknowns(goal, about)
     near = tuple(fact for fact, unknowns in facts.items() if unknowns <= reached)
-    while more := [unknowns for unknowns in facts.values() if unknowns & reached and not unknowns <= reached]:
-        reached = reached.union(*more)
-    far = tuple(fact for fact, unknowns in facts.items() if unknowns <= reached)
+    far = tuple(linked(facts, reached, facts.__getitem__))
+    reached = reached.union(*(facts[fact] for fact in far))
     return [far] if near == far or len(reached) <= 4 else [near, far]
+
+
+def _rounds(formula: Term, *others: str) -> bool:
+    return any(sub.op in ("floor", "ceil", *others) for sub in shapes.outside_binders(formula))
 
 
 def arithmetic(goal: Goal, using: Iterable[Term] = (), most: int = EFFORT[1]) -> Proof:
@@ -58,9 +62,8 @@ def arithmetic(goal: Goal, using: Iterable[Term] = (), most: int = EFFORT[1]) ->
     if effort != most:  # Round figures let z3's answers be reused.
         effort = 2 ** effort.bit_length() // 2
     for facts in _selections(goal, using):
-        whole = any(
-            sub.op in ("floor", "ceil", "integer") for sub in shapes.outside_binders(goal.formula, *facts)
-        )
+        # A power brings `x >= 0 or integer(q)` among the facts, which is no reason to count in integers.
+        whole = _rounds(goal.formula, "integer") or any(_rounds(f) or f.op == "integer" for f in facts)
         # Where a few facts about long terms just add up, linear arithmetic sees it and nlsat may not.
         long = (using and goal.formula.size > 40) or (
             shapes.is_scalar(goal.formula) and not shapes.is_plain(goal.formula)

@@ -31,6 +31,7 @@ Numbers: TypeAlias = dict[Term, Fraction]
 Witness: TypeAlias = dict[Term, Term]
 PRECISION = 400
 _TOLERANCES = [Fraction(1, 2 * 10**n) for n in (0, 1, 2, 3, 4, 6, 9, 12, 16, 22, 30, 40, 60, 100)]
+_PROBES = (-2, -4, -6, -8, -10, -13, -16, -20, -25, -32, -45, 3, 6, 9, 12, 16, 24, 40, 100, 900)
 _SCALES = (0.5, 1.0, 1.5, 4.0, 12.0, 0.3, 40.0)
 
 
@@ -152,8 +153,10 @@ class Hunt:
             v: Fraction(0) if value.contains(0) else iv.rational(value.mid()) for v, value in values.items()
         }
         found = self._rounded(exact, certain=bool(margin < 0))
-        self.roundings_left -= found is not None
-        if found is not None and (key := tuple(found.values())) not in self.offered:
+        if found is None:
+            return
+        self.roundings_left -= 1
+        if (key := tuple(found.values())) not in self.offered:
             self.offered.add(key)
             yield found
 
@@ -231,7 +234,8 @@ class Hunt:
                     continue
                 seen.append(free)
                 wanted = not failing or self._holds_up(free, certain=False)
-            yield from [self._completed(free)] * wanted
+            if wanted:
+                yield self._completed(free)
 
     def _starts(self, count: int) -> list[list[Choice]]:
         """The tightest points seen; the tightest of moderate size; and some at random."""
@@ -255,31 +259,7 @@ class Hunt:
     def _probe(self, choices: list[Choice]) -> list[Witness]:
         """Step off a point by each power of ten, in each variable."""
         for n, choice in enumerate(choices):
-            for size in (
-                arb(10) ** e
-                for e in (
-                    -2,
-                    -4,
-                    -6,
-                    -8,
-                    -10,
-                    -13,
-                    -16,
-                    -20,
-                    -25,
-                    -32,
-                    -45,
-                    3,
-                    6,
-                    9,
-                    12,
-                    16,
-                    24,
-                    40,
-                    100,
-                    900,
-                )
-            ):
+            for size in (arb(10) ** power for power in _PROBES):
                 for offset in (choice.offset + size, choice.offset - size):
                     margin, point = self._score(
                         [*choices[:n], replace(choice, offset=offset.mid()), *choices[n + 1 :]]
@@ -358,7 +338,8 @@ class Hunt:
             exact[variable] = Fraction(digits[0] if digits else 0) * (-1 if "-" in line else 1)
         with ctx.workprec(PRECISION):
             found = self._rounded(exact, True) or self._rounded(exact, False)
-        yield from [found] if found is not None else []
+        if found is not None:
+            yield found
 
     def rounds(self, effort: int) -> Iterator[Witness]:
         """Effort 0 is a first look; each further one costs about four times as much."""
@@ -366,7 +347,8 @@ class Hunt:
         if not self.variables:  # A plain success is only doubted late: quadrature can be wrong.
             with ctx.workprec(PRECISION):
                 holds = self.costly and Point({}).truth(self.formula)
-            yield from [] if holds and effort < 2 else [{}]
+            if not holds or effort >= 2:
+                yield {}
             return
         if effort == 1 and self.costly and self.formula.op in ("<", ">", "!="):
             yield from self.round_points(6, failing=True)  # Sampling passes over sides that tie.

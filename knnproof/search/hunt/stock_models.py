@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from fractions import Fraction
 
-from knnproof.derivation.document import Document, Law, Parameter, SmallModel, index_lengths
+from knnproof.derivation.document import Document
 from knnproof.kernel import terms as t
-from knnproof.kernel.terms import Symbol, Term
+from knnproof.kernel.questions import Law, SmallModel, index_lengths
+from knnproof.kernel.terms import Parameter, Symbol, Term
 
 _HALF = t.num(Fraction(1, 2))
 
@@ -18,7 +19,8 @@ def _tossed(symbol: Symbol) -> Term | None:
     if not others:
         return None
     coin = others[0]
-    toss = coin if coin.value.kind == "point" else Term("draw", (indices[-1] if indices else t.ONE,), coin)
+    position = indices[-1] if indices and coin.value.kind == "space" else t.ONE
+    toss = Term("draw", (position,), coin)
     low = -1 if symbol.low is None else symbol.low
     high = max(1, low + 1) if symbol.high is None else symbol.high
     return (
@@ -57,6 +59,6 @@ def stock_models(document: Document) -> list[SmallModel]:
 
     still = dict.fromkeys(sources, Law(t.ONE, ((t.ZERO, t.ONE),)))
     return [
-        SmallModel("fair_coins", "", tosses, values(True)),
-        SmallModel("no_randomness", "", still, values(False)),
+        SmallModel("fair_coins", tosses, values(True)),
+        SmallModel("no_randomness", still, values(False)),
     ]

@@ -11,7 +11,8 @@ import sympy as sp
 from sympy.concrete.gosper import gosper_term
 from sympy.integrals.manualintegrate import manualintegrate
 
-from knnproof.derivation import symbolic
+from knnproof.derivation.sympy_in import from_sympy
+from knnproof.derivation.sympy_out import to_sympy
 from knnproof.kernel import terms as t
 from knnproof.kernel.terms import Term
 
@@ -33,9 +34,9 @@ def _generic(*pieces: Any) -> Any:
 def guess(task: str, body: Term, variable: Term, positive: tuple[Term, ...]) -> Term | None:
     """None where SymPy has no answer, or one that is no term of ours."""
     try:
-        term, x = symbolic.to_sympy(body, positive), symbolic.to_sympy(variable, positive)
+        term, x = to_sympy(body, positive), to_sympy(variable, positive)
         found = _integral(term, x) if task == "integral" else sp.factor(gosper_term(term, x)) * term
-        answer = symbolic.from_sympy(found.replace(sp.Piecewise, _generic))
+        answer = from_sympy(found.replace(sp.Piecewise, _generic))
     except Exception:  # SymPy gives up with errors of every kind.
         return None
     return None if t.is_infinite(answer) else answer

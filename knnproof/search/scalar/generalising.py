@@ -46,7 +46,7 @@ def in_one_variable(goal: Goal) -> Proof:
     applied = [sub for sub in shapes.outside_binders(goal.formula) if sub.op in (*t.FUNCTIONS, "pow")]
     hole = goal.fresh(t.var("s"))
     for part in reversed(t.ordered(shapes.outside_binders(*(arg for sub in applied for arg in sub.args)))):
-        if len(part.free) < 2 or t.kind(part) != "real" or t.is_integer(part):
+        if len(part.free) < 2 or part.kind != "real" or t.is_integer(part):
             continue
         if (general := t.replace(goal.formula, part, hole)).free == {hole}:
             signs = t.RELATION_OF.get(goal.context.sign(goal.normal(part)))
@@ -71,7 +71,7 @@ def _opaque_parts(*formulas: Term) -> list[Term]:
 
 def as_numbers(goal: Goal, facts: list[Term]) -> Proof:
     """Forget what the symbols and means in a goal stand for, but not what the facts say of them."""
-    parts = [part for part in _opaque_parts(goal.formula, *facts) if t.kind(part) == "real"]
+    parts = [part for part in _opaque_parts(goal.formula, *facts) if part.kind == "real"]
     if not parts:
         return solve(goal)
     known = []

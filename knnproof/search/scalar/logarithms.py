@@ -9,7 +9,7 @@ from itertools import combinations
 from knnproof.kernel import polynomials as po
 from knnproof.kernel import terms as t
 from knnproof.kernel.context import NEGATIVE, POSITIVE
-from knnproof.kernel.normal import OPAQUE
+from knnproof.kernel.operators import OPAQUE
 from knnproof.kernel.polynomials import Poly
 from knnproof.kernel.rules import Proof
 from knnproof.kernel.terms import Term

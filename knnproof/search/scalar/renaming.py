@@ -8,7 +8,7 @@ from itertools import permutations
 
 from knnproof.kernel import polynomials as po
 from knnproof.kernel import terms as t
-from knnproof.kernel.normal import OPAQUE
+from knnproof.kernel.operators import OPAQUE
 from knnproof.kernel.rules import Proof
 from knnproof.kernel.terms import Term
 from knnproof.search.engine import shapes

@@ -10,7 +10,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
-from knnproof.derivation.document import Hint
 from knnproof.kernel import terms as t
 from knnproof.kernel.rules import Proof
 from knnproof.kernel.terms import Term
@@ -33,6 +32,7 @@ from knnproof.search.engine.smt import arithmetic, with_function_facts
 from knnproof.search.scalar import algebra, averaging, cases, generalising
 from knnproof.search.structural import sequences
 from knnproof.search.structural.hints import Hints, Obstacles
+from knnproof.search.tasks import Lemma
 
 
 def _has_mean_within_its_own(formula: Term) -> bool:
@@ -44,15 +44,15 @@ def _has_mean_within_its_own(formula: Term) -> bool:
 
 
 class LineProver:
-    def __init__(self, hints: Sequence[Hint], level: int, obstacles: Obstacles, line: Term = t.TRUE) -> None:
+    def __init__(self, hints: Sequence[Lemma], level: int, obstacles: Obstacles, line: Term = t.TRUE) -> None:
         self.level, self.obstacles, self.line = level, obstacles, line
         self.hints = Hints(hints, obstacles, self._without, quick if level else arithmetic)
         self.run: Tactic = remembered(self._run)
-        self._others: dict[Hint, LineProver] = {}
-        bare = (hint for hint in hints if hint.entry.id == "induction" and not hint.arguments)
+        self._others: dict[Lemma, LineProver] = {}
+        bare = (hint for hint in hints if hint.id == "induction" and not hint.arguments)
         self._induction = next((partial(self._by_induction, hint=hint) for hint in bare), None)
 
-    def _without(self, hint: Hint) -> Tactic:
+    def _without(self, hint: Lemma) -> Tactic:
         """The prover for a hint's premises."""
         if hint not in self._others:
             others = [other for other in self.hints.listed if other is not hint]
@@ -81,14 +81,15 @@ class LineProver:
             return proof
         return script.close(lambda inner: first(inner, self._moves(inner, facts), 0.7))
 
-    def _by_induction(self, goal: Goal, hint: Hint) -> Proof:
+    def _by_induction(self, goal: Goal, hint: Lemma) -> Proof:
         others = [other for other in self.hints.listed if other is not hint]
-        self.obstacles.hints[hint.entry.name] = "its start or its step is not shown"
+        self.obstacles.hints[hint.name] = "its start or its step is not shown"
         return first(goal, sequences.inductions(goal, LineProver(others, self.level, self.obstacles).run))
 
     def _from_hints(self, goal: Goal) -> Proof:
         script = Script(goal)
-        facts = self.hints.bring_in(script, *[self.line] * (goal.formula.op == "finite"))
+        clues = [self.line] if goal.formula.op == "finite" else []
+        facts = self.hints.bring_in(script, *clues)
         if not facts:
             raise Stuck(goal.formula)
         return script.close(partial(arithmetic, using=facts))
@@ -144,6 +145,6 @@ class LineProver:
         )
 
 
-def prove_line(goal: Goal, hints: Sequence[Hint], obstacles: Obstacles) -> Proof:
+def prove_line(goal: Goal, hints: Sequence[Lemma], obstacles: Obstacles) -> Proof:
     line = t.conjuncts(parts_of(goal.formula)[1])[-1:]
     return first(goal, (LineProver(hints, level, obstacles, *line).run for level in range(3)), 0.8)

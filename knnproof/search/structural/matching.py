@@ -10,13 +10,12 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import TypeAlias
 
-from knnproof.derivation.document import Parameter
 from knnproof.kernel import intervals as iv
 from knnproof.kernel import polynomials as po
 from knnproof.kernel import terms as t
 from knnproof.kernel.budget import spend
 from knnproof.kernel.rules import Statement, stripped
-from knnproof.kernel.terms import Symbol, Term
+from knnproof.kernel.terms import Parameter, Symbol, Term
 from knnproof.search.engine import shapes
 from knnproof.search.engine.goals import Goal, parts_of
 
@@ -73,7 +72,7 @@ class Matcher:
             fits = (
                 value.op == "source" and parameter.value.kind in ("space", value.value.kind)
                 if parameter.op == "source"
-                else t.kind(value) == t.kind(parameter)
+                else value.kind == parameter.kind
             )
             if not fits or t.is_infinite(value) or (parameter.op == "int" and not t.is_integer(value)):
                 return None
@@ -87,14 +86,12 @@ class Matcher:
         waiting = self._open(pattern, binding)
         if not waiting:
             filled = self._filled(pattern, {**binding, **inner})
-            numbers = t.kind(filled) == t.kind(target) == "real" and not any(
-                map(t.is_infinite, (filled, target))
-            )
+            numbers = filled.kind == target.kind == "real" and not any(map(t.is_infinite, (filled, target)))
             if filled is target or (
                 numbers and (inner or self.goal.normal(filled) == self.goal.normal(target))
             ):
                 return binding
-            return binding if t.kind(filled) in ("formula", "function") else None
+            return binding if filled.kind in ("formula", "function") else None
         if pattern in waiting:
             return self._bind(pattern, target, binding, inner)
         if pattern.op == "apply" and pattern.value in self._parameters:
@@ -112,12 +109,7 @@ class Matcher:
         if pattern.op not in _ARITHMETIC or (found is not None and len(found) > len(binding)):
             return found
         [parameter, *others] = waiting
-        if (
-            not others
-            and isinstance(parameter, Term)
-            and parameter.op != "source"
-            and t.kind(target) == "real"
-        ):
+        if not others and isinstance(parameter, Term) and parameter.op != "source" and target.kind == "real":
             equation = self._filled(pattern, {**binding, **inner, parameter: _HOLE}) - target
             if (value := _solved_for(self.goal, equation, _HOLE)) is not None:
                 return self._bind(parameter, value, binding, inner)
@@ -136,7 +128,7 @@ class Matcher:
 
     def _symbol(self, pattern: Term, target: Term, binding: Binding, inner: Binding) -> Binding | None:
         symbol: Symbol = pattern.value
-        if t.kind(target) != t.kind(pattern):
+        if target.kind != pattern.kind:
             return None
         if symbol in binding or any(self._open(arg, binding) for arg in pattern.args):
             return binding
