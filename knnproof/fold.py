@@ -1,4 +1,7 @@
-"""The one walk by which a term is evaluated outside the kernel. Each kind of value gives its own operations."""
+"""The one walk by which a term is evaluated outside the kernel.
+
+Each kind of value gives its own operations.
+"""
 
 from __future__ import annotations
 

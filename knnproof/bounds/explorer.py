@@ -1,4 +1,7 @@
-"""`knnproof.explore`: a checked file in a notebook. A shipped k-NN bound is also drawn beside the true risk."""
+"""`knnproof.explore`: a checked file in a notebook.
+
+A shipped k-NN bound is also drawn beside the true risk.
+"""
 
 from __future__ import annotations
 

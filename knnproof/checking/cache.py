@@ -1,4 +1,7 @@
-"""Certificates that have been found before. They are judged like any other, so a cache cannot make a run wrong."""
+"""Certificates that have been found before.
+
+They are judged like any other, so a cache cannot make a run wrong.
+"""
 
 from __future__ import annotations
 
@@ -30,7 +33,10 @@ class Cache:
 
 
 class DiskCache(Cache):
-    """By the name of a line, in one file for each derivation. It is for the shipped bounds, which seldom change."""
+    """By the name of a line, in one file for each derivation.
+
+    It is for the shipped bounds, which seldom change.
+    """
 
     def __init__(self) -> None:
         self._files: dict[str, dict[str, Certificate]] = {}

@@ -127,7 +127,8 @@ def _from_format_1(status: str, claim: Term, given: Term, proof: Proof, *others:
 
 
 def _with_points(op: str, args: tuple[Term, ...], value: Any) -> tuple[Term, ...]:
-    """Format 1 wrote a symbol that is passed as a function with real variables, even in the place of points."""
+    """Format 1 wrote a symbol that is passed as a function with real variables, even in the place of
+    points."""
     if op == "apply" and len(args) == len(value.takes):
         pairs = zip(args, value.takes, strict=True)
         return tuple(

@@ -17,7 +17,7 @@ from knnproof.search.hunt.worlds import worlds_meeting
 #: Work is what limits a line. This only stops one that has stopped counting.
 HARD_STOP_SECONDS = 120
 #: These are not the fault of a tactic, so they end more than its line.
-NOT_A_TACTICS = (InputError, InternalError, Exhausted, MemoryError)
+NOT_A_TACTICS = (InputError, InternalError, Exhausted, MemoryError, ImportError, OSError)
 
 
 def search_lines(assignments: Sequence[Assignment]) -> list[Attempt]:

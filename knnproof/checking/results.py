@@ -26,7 +26,10 @@ def _is_as_expected(status: str, expected: str) -> bool:
 
 
 class Support(NamedTuple):
-    """Something that a claim rests on. Its kind is trusted, hypothesis or cited; its text a name or a formula."""
+    """Something that a claim rests on.
+
+    Its kind is trusted, hypothesis or cited; its text a name or a formula.
+    """
 
     kind: str
     text: str
@@ -153,7 +156,8 @@ class Result:
 
     @property
     def exit_code(self) -> int:
-        """A line that was to be refuted and follows from a citation is no finding: the citation may be wrong."""
+        """A line that was to be refuted and follows from a citation is no finding: the citation may be
+        wrong."""
         missed = [claim for claim in self.claims if not claim.as_expected]
         if not missed:
             return 0

@@ -36,7 +36,8 @@ class Heard:
 
 
 class Trial:
-    """After `run`, `lines` and `verdicts` hold each claim's, and `models` a model of each file's hypotheses."""
+    """After `run`, `lines` and `verdicts` hold each claim's, and `models` a model of each file's
+    hypotheses."""
 
     def __init__(self, documents: Sequence[Document], workers: Workers, known: Cache) -> None:
         self._workers, self._known = workers, known

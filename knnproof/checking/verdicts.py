@@ -1,4 +1,7 @@
-"""A verdict: a question with the judge's ruling on it, if there is one. All that it shows is read off those."""
+"""A verdict: a question with the judge's ruling on it, if there is one.
+
+All that it shows is read off those.
+"""
 
 from __future__ import annotations
 
@@ -66,7 +69,8 @@ class Verdict:
 
     @cached_property
     def given(self) -> Term:
-        """All that it takes for granted: hypotheses, citations, its condition and the ranges of its symbols."""
+        """All that it takes for granted: hypotheses, citations, its condition and the ranges of its
+        symbols."""
         question = self.question
         lengths = [
             t.rel(Term("size", (), i), "==", length) for i, length in index_lengths(question.facts).items()
@@ -95,7 +99,10 @@ class Verdict:
 
     @cached_property
     def _values(self) -> dict[Term, Term]:
-        """Those that a reader needs. The certificate also has values for hypotheses that are about other things."""
+        """Those that a reader needs.
+
+        The certificate also has values for hypotheses that are about other things.
+        """
         question, certificate = self.question, self.certificate
         if certificate is None:
             return {}

@@ -47,7 +47,10 @@ def _warm_up() -> None:
 
 
 def _in_worker(work: Callable[..., Any], *arguments: Any) -> Any:
-    """Garbage is sought only after every few jobs. In between it is hidden from loky, which would each second."""
+    """Garbage is sought only after every few jobs.
+
+    In between it is hidden from loky, which would each second.
+    """
     answer = work(*arguments)
     if next(_jobs_done) % JOBS_BETWEEN_COLLECTIONS == 0:
         gc.unfreeze()

@@ -1,4 +1,7 @@
-"""What the second opinion reports of a step. It is apart from the checks, so that reading it loads no SymPy."""
+"""What the second opinion reports of a step.
+
+It is apart from the checks, so that reading it loads no SymPy.
+"""
 
 from __future__ import annotations
 

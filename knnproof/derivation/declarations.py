@@ -83,7 +83,10 @@ def _symbol(parser: Parser, sort: str) -> Symbol:
 
 
 def _conditioned(parser: Parser, sort: str, declared: set[str]) -> Term:
-    """A condition such as `0 < p < 1`. It declares the new names that are whole sides of it, and no others."""
+    """A condition such as `0 < p < 1`.
+
+    It declares the new names that are whole sides of it, and no others.
+    """
     scope, at, start = parser.scope, parser.peek(), parser.position
     parser.scope = replace(scope, implicit=True)
     draft = parser.of_kind("formula")

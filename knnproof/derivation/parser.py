@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import reduce
 from itertools import pairwise
-from typing import TypeVar
 
 from knnproof.derivation import spelling
+from knnproof.derivation.cursor import Cursor
 from knnproof.derivation.scope import CONSTANTS, FORMS, Abbreviation, Average, Meaning, Scope, sources_of
-from knnproof.derivation.tokens import RAISED, RESERVED, Place, Token, number, tokenize
-from knnproof.errors import InputError, suggestion
+from knnproof.derivation.tokens import RAISED, RESERVED, Place, Token, number
+from knnproof.errors import suggestion
 from knnproof.kernel import terms as t
 from knnproof.kernel.terms import Symbol, Term
 
@@ -35,15 +35,14 @@ _KINDS = {
     "space": "a source",
     "function": "a function, such as t -> t^2",
 }
-T = TypeVar("T")
 
 
-class Parser:
+class Parser(Cursor):
     """Recursive descent over one statement's tokens."""
 
     def __init__(self, text: str, scope: Scope, start: Place) -> None:
-        self.text, self.scope, self.tokens = text, scope, tokenize(text, start)
-        self.position = self.nesting = 0
+        super().__init__(text, start)
+        self.scope, self.nesting = scope, 0
         #: Variables that stand under an E or a P, which averages over no source for their sake.
         self.averaged: set[Term] = set()
         #: The names of the file that have been used, also through abbreviations.
@@ -58,21 +57,6 @@ class Parser:
                     f"it is unclear whether {typed} and {other} are one name; respell one"
                 )
 
-    def peek(self, ahead: int = 0) -> Token:
-        return self.tokens[min(self.position + ahead, len(self.tokens) - 1)]
-
-    def take(self) -> Token:
-        self.position += 1
-        return self.peek(-1)
-
-    def accept(self, *words: str) -> str | None:
-        return self.take().text if self.peek().text in words else None
-
-    def at_decimal_comma(self) -> bool:
-        before, comma, after = self.peek(-1), self.peek(), self.peek(1)
-        touching = before.stop == comma.start and comma.stop == after.start
-        return comma.text == "," and touching and before.kind == after.kind == "number"
-
     def condition_or_name(self) -> Term:
         """An item of a list such as `a, b > 0`. See `shared_bounds`."""
         at, item = self.peek(), self.anything()
@@ -85,40 +69,6 @@ class Parser:
             items.append(self.condition_or_name())
         self.expect("")
         return items
-
-    def unexpected(self, wanted: str) -> InputError:
-        token, before = self.peek(), self.peek(-1) if self.position else self.peek()
-        found = f"'{token.text}'" if token.text.isprintable() else repr(token.text)
-        found = found if token.text else "the end"
-        if self.at_decimal_comma():
-            found += "; decimals are written with a point"
-        elif (before.kind in ("number", "name") or before.text == ")") and before is not token:
-            starts_factor = token.kind in ("number", "name") or token.text in ("(", "√")
-            found += "; products need a *" if starts_factor and token.text not in RESERVED else ""
-        return token.place.error(f"expected {wanted}, found {found}")
-
-    def expect(self, word: str) -> None:
-        if self.accept(word) is None:
-            raise self.unexpected(f"'{word}'" if word else "the end")
-
-    def name(self) -> str:
-        if self.peek().kind != "name" or self.peek().text in RESERVED:
-            raise self.unexpected("a name")
-        return self.take().text
-
-    def named(self) -> Token:
-        self.name()
-        return self.peek(-1)
-
-    def several(self, item: Callable[[], T]) -> list[T]:
-        items = [item()]
-        while self.accept(","):
-            items.append(item())
-        return items
-
-    def since(self, first: Token) -> str:
-        """The text from a token up to the last one taken."""
-        return " ".join(self.text[first.start : self.peek(-1).stop].split())
 
     @contextmanager
     def binding(self, names: Mapping[str, Meaning]) -> Iterator[None]:
@@ -185,7 +135,7 @@ class Parser:
             self.take()
             relations = ["<" if self.take().text == "(" else "<="]
             low, _, high = self.sum(), self.accept(","), self.sum()
-            relations += ["<=" if self.accept("]") else "<"]
+            relations.append("<=" if self.accept("]") else "<")
             if relations[1] == "<":
                 self.expect(")")
             sides = [low, sides[0], high]
@@ -273,7 +223,8 @@ class Parser:
         return t.call("coordinate", term) if self.scope.concrete and term.kind == "point" else term
 
     def _meaning(self, token: Token) -> Meaning | None:
-        """Every use of a name comes through here, so none is read under a local name that would capture it."""
+        """Every use of a name comes through here, so none is read under a local name that would capture
+        it."""
         name, meaning = token.text, self.scope.names.get(token.text)
         for hidden in self.scope.hidden_from(name):
             raise token.place.error(

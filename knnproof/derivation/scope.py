@@ -1,4 +1,7 @@
-"""What the names of a file mean. A name resolves once: nothing is declared twice, or hidden where it is used."""
+"""What the names of a file mean.
+
+A name resolves once: nothing is declared twice, or hidden where it is used.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""What the judge is asked, and what it is offered. Anyone may build these: none of them says that it is so."""
+"""What the judge is asked, and what it is offered.
+
+Anyone may build these: none of them says that it is so.
+"""
 
 from __future__ import annotations
 
@@ -72,7 +75,10 @@ class Question:
 
 @dataclass(frozen=True)
 class Certificate:
-    """The case for a `status`: proved, refuted or undefined. `obligations` says what its `proof` must show."""
+    """The case for a `status`: proved, refuted or undefined.
+
+    `obligations` says what its `proof` must show.
+    """
 
     status: str
     proof: Proof = Proof("none")
@@ -95,7 +101,8 @@ def claimed(parameters: tuple[Parameter, ...], condition: Term, body: Term) -> S
 
 
 def assumed(parameters: tuple[Parameter, ...], condition: Term, body: Term) -> Statement:
-    """What they may take from a hypothesis or a citation, which also vouches that its own means are finite."""
+    """What they may take from a hypothesis or a citation, which also vouches that its own means are
+    finite."""
     finite = [part for part in t.conjuncts(defined(body)) if part.op == "finite"]
     return claimed(parameters, condition, t.all_of(body, *finite))
 

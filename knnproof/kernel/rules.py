@@ -215,11 +215,11 @@ def stripped(
     """The term with `inner(b)` for each binder b that is like `like` and on which it depends affinely,
     and the condition under which the binder can be moved to the outside."""
     # The caller sees to it that the binder's variable is not free in the term, so all that stays is constant
-    # in it. Going only through sums, negations, numerators and one factor of a product, this reads the term as
-    # c + a1*B1 + ... + am*Bm, and gives c + a1*b1 + ... + am*bm, where b is the body of B. A binder that stands
-    # anywhere else is part of a constant. Linearity needs each B to converge absolutely, as a finite sum does.
-    # A mean also moves out of a finite sum, by linearity, and out of a mean over another source, by Fubini's
-    # theorem, for which the body must be bounded in both together.
+    # in it. Going only through sums, negations, numerators and one factor of a product, this reads the term
+    # as c + a1*B1 + ... + am*Bm, and gives c + a1*b1 + ... + am*bm, where b is the body of B. A binder that
+    # stands anywhere else is part of a constant. Linearity needs each B to converge absolutely, as a finite
+    # sum does. A mean also moves out of a finite sum, by linearity, and out of a mean over another source, by
+    # Fubini's theorem, for which the body must be bounded in both together.
     op, args = term.op, term.args
     if term in kept:
         return term, t.TRUE
@@ -247,10 +247,11 @@ def averaged(goal: Term, terms: tuple[Term, ...], mode: str) -> Term:
     the mode `spread`, share the rest of the goal out over the range. Otherwise the rest must hold alone."""
     # By `stripped`, each side is affine in the binders. A mean keeps constants, so each side is the mean of
     # its stripped form, and a relation that holds at every value holds of the means. That is so for < too, as
-    # a positive function has a positive mean, but not for !=. With `spread`, a sum or an integral over a range
-    # of length L > 0 is the uniform mean of L times its body. Otherwise the range may be empty or infinite, and
-    # constants cannot go inside. So the linear parts are compared weakly at each point, which summing or
-    # integrating forwards preserves, and the rests, which alone can make it strict, are compared apart.
+    # a positive function has a positive mean, but not for !=. With `spread`, a sum or an integral over a
+    # range of length L > 0 is the uniform mean of L times its body. Otherwise the range may be empty or
+    # infinite, and constants cannot go inside. So the linear parts are compared weakly at each point, which
+    # summing or integrating forwards preserves, and the rests, which alone can make it strict, are compared
+    # apart.
     like, *kept = terms
     require(
         goal.op in t.RELATIONS.keys() - {"!="} and like.op in ("mean", "sum", "integral"),

@@ -71,7 +71,8 @@ class _Solver:
         """z3's own processor time where the system tells it, so that a busy machine changes no answer."""
         if sys.platform != "linux":
             return time.monotonic()
-        # Linux numbers the clock of a process so. It is what C's clock_getcpuclockid gives, which Python lacks.
+        # Linux numbers the clock of a process so. It is what C's clock_getcpuclockid gives, which Python
+        # lacks.
         return time.clock_gettime((~self.process.pid << 3) | 2)
 
     def greet(self) -> None:

@@ -301,7 +301,10 @@ def _walked(roots: tuple[Term, ...], enter: Callable[[Term], bool] | None) -> di
 
 @lru_cache(maxsize=2**12)
 def names_in(term: Term) -> frozenset[Parameter]:
-    """The free variables, and the symbols and sources, that a term is about. A source counts under its mean too."""
+    """The free variables, and the symbols and sources, that a term is about.
+
+    A source counts under its mean too.
+    """
     found: set[Parameter] = set(term.free)
     for sub in subterms(term):
         if sub.op == "apply":

@@ -177,7 +177,8 @@ class Searcher:
                     self._unfinished.append((status, witness))
 
     def _at_point(self, status: str, witness: Witness, work: float) -> Iterator[Certificate]:
-        """A point that meets only the hypotheses which bear on the claim gives a `reason`, and ends the turns."""
+        """A point that meets only the hypotheses which bear on the claim gives a `reason`, and ends the
+        turns."""
         near = Question(self.question.claim, self.candidates.domain)
         found = self.confirmed(near, Certificate(status, witness=witness), work)
         if found is None:

@@ -45,7 +45,10 @@ def level_of(value: Exact) -> int:
 
 @lru_cache(maxsize=2**14)
 def level_in(text: str) -> int:
-    """The same, from the value's text. That is its key in every table, and reading it is faster than `degrees`."""
+    """The same, from the value's text.
+
+    That is its key in every table, and reading it is faster than `degrees`.
+    """
     return max(map(int, _VARIABLE.findall(text)), default=-1)
 
 

@@ -1,4 +1,5 @@
-"""Candidates for a counterexample in numbers alone, with a value for every variable that the judge asks for."""
+"""Candidates for a counterexample in numbers alone, with a value for every variable that the judge asks
+for."""
 
 from __future__ import annotations
 
@@ -18,7 +19,8 @@ from knnproof.search.hunt.points import Hunt, Witness, is_rational
 
 
 def _plain_facts(conditions: Term) -> list[Term]:
-    """Those that a point can be tested against, and one that is always true for each variable that they lack."""
+    """Those that a point can be tested against, and one that is always true for each variable that they
+    lack."""
     facts = [fact for fact in t.conjuncts(meant(conditions)) if not shapes.predicates_in(fact)]
     named = t.all_of(*facts).free
     return facts + [t.rel(v, "==", v) for v in shapes.variables(conditions) if v not in named]

@@ -32,7 +32,10 @@ def _holds(formula: Term, *parts: frozenset[tuple[Any, Any]]) -> bool:
 
 
 class TriedWorld(World):
-    """It shares its answers with every model that has the same parts behind a formula. The judge's does not."""
+    """It shares its answers with every model that has the same parts behind a formula.
+
+    The judge's does not.
+    """
 
     def __init__(self, model: SmallModel, lengths: Mapping[Term, Term]) -> None:
         super().__init__(model, lengths)
