@@ -4,6 +4,7 @@ import re
 import shlex
 from pathlib import Path
 
+import grimp
 import pytest
 
 import knnproof
@@ -31,7 +32,7 @@ def test_sessions(page, tmp_path, monkeypatch, capsys):
             file.write_text(file.read_text().replace(event["old"], event["new"]))
         for session in (event["console"] or "").split("$ knnproof ")[1:]:
             command, _, shown = session.partition("\n")
-            if command != "audit":  # tests/derivations runs the audit.
+            if command != "audit":  # tests/audit runs the audit.
                 main(shlex.split(command) + ["--timeout", "120"] * command.startswith("prove"))
                 pattern = re.escape(shown).replace(re.escape("...\n"), r"(?:.*\n)*")
                 assert re.fullmatch(pattern, output := capsys.readouterr().out), output
@@ -51,3 +52,28 @@ def test_every_trusted_statement_is_listed():
     )
     listed = {shelf: re.findall(r"`(\w+)`", names) for shelf, names in rows}
     assert listed == {name: [entry.name for entry in shelves.shelf(name).entries] for name in shelves.names()}
+
+
+def trusted_parts():
+    """The paths in each row of the page's tables, with the count of lines beside them."""
+    text = (ROOT / "docs" / "trust.md").read_text(encoding="utf-8")
+    for names, count in re.findall(r"^\| (`.*`) \| ([\d,]+) \|", text, re.M):
+        paths = [ROOT / "knnproof" / name for name in re.findall(r"`(.*?)`", names)]
+        files = [file for path in paths for file in ([path] if path.is_file() else path.rglob("*"))]
+        yield [file for file in files if file.suffix in (".py", ".md")], int(count.replace(",", ""))
+
+
+def test_the_counts_of_trusted_lines_are_within_a_tenth():
+    parts = list(trusted_parts())
+    counted = [sum(file.read_text(encoding="utf-8").count("\n") for file in files) for files, _ in parts]
+    assert len(parts) > 5
+    assert [stated for _, stated in parts] == pytest.approx(counted, rel=0.1)
+
+
+def test_all_that_a_replay_runs_is_listed_as_trusted():
+    listed = {file for files, _ in trusted_parts() for file in files}
+    needed = grimp.build_graph("knnproof", cache_dir=None).find_upstream_modules(
+        "knnproof.checking.replaying"
+    )
+    files = {ROOT.joinpath(*module.split(".")).with_suffix(".py") for module in needed}
+    assert {file.name for file in files - listed} == {"errors.py", "files.py", "locking.py"}
