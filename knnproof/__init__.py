@@ -14,7 +14,7 @@ from knnproof.errors import InputError, InternalError
 _HOMES: dict[str, str] = {
     "audit": "knnproof.checking.runs",
     "check": "knnproof.checking.runs",
-    "explore": "knnproof.bounds.explorer",
+    "explore": "knnproof.bounds.exploring",
     "replay": "knnproof.checking.replaying",
     "prove": "knnproof.checking.claims",
     "mimic": "knnproof.neighbours.mimicking",

@@ -10,7 +10,7 @@ from typing import Any
 import nbformat
 
 import knnproof
-from knnproof.bounds.explorer import BoundExplorer
+from knnproof.bounds.exploring import BoundExplorer
 from knnproof.bounds.shipped_notebooks import TITLES, differences, executed, grouped
 from knnproof.files import replacing
 from knnproof.report.notebook import as_text, notebook

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from knnproof.crosscheck.findings import Opinion
+from knnproof.crosscheck.opinion import Opinion
 from knnproof.derivation.asking import question_of
 from knnproof.derivation.document import Declared, Document, Entry, Hint, closure
 from knnproof.derivation.growth import Order

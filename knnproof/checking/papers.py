@@ -13,7 +13,7 @@ from knnproof.checking.cache import Cache
 from knnproof.checking.documents import check_documents
 from knnproof.checking.results import Claim, Reading, Result, Step, Support
 from knnproof.checking.verdicts import Verdict
-from knnproof.crosscheck.findings import Opinion
+from knnproof.crosscheck.opinion import Opinion
 from knnproof.derivation import shelves
 from knnproof.derivation.document import Document, Entry, Line
 from knnproof.derivation.linking import linked

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from knnproof.checking.verdicts import Verdict
-from knnproof.crosscheck.findings import Opinion
+from knnproof.crosscheck.opinion import Opinion
 from knnproof.derivation.document import Document
 
 if TYPE_CHECKING:

@@ -15,7 +15,7 @@ from knnproof.checking.assignments import Assigner, Assignment, Attempt
 from knnproof.checking.cache import Cache
 from knnproof.checking.verdicts import Verdict, after_a_fault, judged
 from knnproof.checking.workers import Workers
-from knnproof.crosscheck.findings import Opinion
+from knnproof.crosscheck.opinion import Opinion
 from knnproof.derivation.document import CHECKED, Document, Entry, Line, closure, with_used
 from knnproof.derivation.shelves import axioms
 from knnproof.errors import InternalError

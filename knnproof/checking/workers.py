@@ -7,12 +7,15 @@ so a script needs no `if __name__ == "__main__"`, and it notices when one is kil
 from __future__ import annotations
 
 import gc
+import os
 import signal
-from collections.abc import Callable
+import sys
+import threading
+from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from importlib import import_module
-from itertools import count
 from types import TracebackType
 from typing import Any
 
@@ -21,8 +24,11 @@ from knnproof.errors import InternalError
 MAX_WORKERS = 8
 #: A worker whose parent was killed ends after this long with nothing to do.
 IDLE_SECONDS = 30
-JOBS_BETWEEN_COLLECTIONS = 64
-_jobs_done = count(1)
+#: About 200 MB. loky replaces a worker that has grown by 300.
+BLOCKS_BETWEEN_COLLECTIONS = 2_500_000
+#: Or a new Python would import from the current folder, and so run a `signal.py` that lies beside a paper.
+_SAFE_PATH = {"PYTHONSAFEPATH": "1"}
+_blocks_in_use = 0
 
 
 def collect_seldom() -> None:
@@ -47,16 +53,34 @@ def _warm_up() -> None:
 
 
 def _in_worker(work: Callable[..., Any], *arguments: Any) -> Any:
-    """Garbage is sought only after every few jobs.
+    """Garbage is sought only when much has gathered.
 
-    In between it is hidden from loky, which would each second.
+    Until then it is hidden from loky, which would look each second.
     """
+    global _blocks_in_use
     answer = work(*arguments)
-    if next(_jobs_done) % JOBS_BETWEEN_COLLECTIONS == 0:
+    if sys.getallocatedblocks() > _blocks_in_use + BLOCKS_BETWEEN_COLLECTIONS:
         gc.unfreeze()
         gc.collect()
+        _blocks_in_use = sys.getallocatedblocks()
     gc.freeze()
     return answer
+
+
+@contextmanager
+def _for_new_processes() -> Iterator[None]:
+    """What loky's processes inherit, its own helpers included: the safe path, and deafness to Ctrl-C."""
+    with ExitStack() as undo:
+        for name, value in _SAFE_PATH.items():
+            if name not in os.environ:
+                os.environ[name] = value
+                undo.callback(os.environ.pop, name)
+        if (
+            threading.current_thread() is threading.main_thread()
+            and signal.getsignal(signal.SIGINT) is not None
+        ):
+            undo.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN))
+        yield
 
 
 class Workers:
@@ -73,9 +97,12 @@ class Workers:
         cores = min(loky.cpu_count(), MAX_WORKERS)
         if self._pool is None and cores > 1 and not multiprocessing.current_process().daemon:
             try:
-                self._pool = loky.ProcessPoolExecutor(cores, initializer=_start, timeout=IDLE_SECONDS)
-                for _ in range(cores):
-                    self._pool.submit(_in_worker, _warm_up)
+                with _for_new_processes():
+                    self._pool = loky.ProcessPoolExecutor(
+                        cores, initializer=_start, timeout=IDLE_SECONDS, env=_SAFE_PATH
+                    )
+                    for _ in range(cores):
+                        self._pool.submit(_in_worker, _warm_up)
             except (OSError, NotImplementedError):  # No semaphores, or no more processes.
                 self._stop(at_once=True)
 

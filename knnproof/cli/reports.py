@@ -56,7 +56,7 @@ def _write_files(report: Report, args: argparse.Namespace) -> None:
 
         write(args.html, page(report, _command(args)))
     if book := getattr(args, "notebook", None):
-        from knnproof.bounds.explorer import BoundExplorer
+        from knnproof.bounds.exploring import BoundExplorer
         from knnproof.report.notebook import as_text, notebook
 
         files = [BoundExplorer(result, args.given, args.integer) for result in report]

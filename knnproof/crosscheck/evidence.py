@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from flint import ctx
 
-from knnproof.crosscheck.algebra import by_sympy
 from knnproof.crosscheck.digits import evaluate
-from knnproof.crosscheck.findings import Opinion
+from knnproof.crosscheck.expansion import by_sympy
+from knnproof.crosscheck.opinion import Opinion
 from knnproof.derivation.linking import linked
 from knnproof.derivation.shelves import axioms
 from knnproof.kernel import intervals as iv

@@ -123,6 +123,16 @@ def test_a_script_with_no_main_guard_gets_workers_without_fork(tmp_path):
     assert (done.stdout, done.stderr) == ("0 False\n", "")
 
 
+@several_cores
+def test_the_workers_run_nothing_from_the_current_folder(tmp_path):
+    for module in ("signal", "loky", "pickle", "random", "sympy"):
+        (tmp_path / f"{module}.py").write_text("open('ran', 'w')")
+    # As the installed command does, this starts without the current folder on its path.
+    program = f"import sys; sys.path.remove(''); {MAIN}"
+    done = python(program, "check", many_claims(tmp_path / "proof.md", "x^2 + {} > 0"), cwd=tmp_path)
+    assert (done.returncode, done.stderr, (tmp_path / "ran").exists()) == (0, "", False)
+
+
 def settings():
     return (
         ctx.prec,

@@ -5,7 +5,7 @@ import pytest
 from knnproof.kernel import terms as t
 from knnproof.kernel.context import Context
 from knnproof.search.engine.goals import Goal, glance
-from knnproof.search.scalar import algebra, calculus, conditions, order, subdivision
+from knnproof.search.scalar import algebra, calculus, order, subdivision
 from knnproof.search.scalar.moves import Features
 
 X, Y, N = t.var("x"), t.var("y"), t.var("n", integer=True)
@@ -22,12 +22,12 @@ def above_tangent(u):
 @pytest.mark.parametrize(
     ("condition", "holds", "fails"),
     [
-        (conditions.one_real_variable, X, N),
-        (conditions.one_integer_variable, N, X),
-        (conditions.several_variables, X * Y, X),
-        (conditions.tower_in_one_variable, t.call("exp", X), X),
-        (conditions.is_constant, t.PI, X),
-        (conditions.has_binders, t.call("integral", Y, t.call("exp", Y**3), 0, X), X),
+        (occasions.one_real_variable, X, N),
+        (occasions.one_integer_variable, N, X),
+        (occasions.several_variables, X * Y, X),
+        (occasions.tower_in_one_variable, t.call("exp", X), X),
+        (occasions.is_constant, t.PI, X),
+        (occasions.has_binders, t.call("integral", Y, t.call("exp", Y**3), 0, X), X),
     ],
 )
 def test_conditions(condition, holds, fails):

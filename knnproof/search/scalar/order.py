@@ -34,13 +34,13 @@ from knnproof.search.scalar import (
     bounding,
     calculus,
     cases,
-    conditions,
     gamma,
     generalising,
     improper,
     integers,
     integrals,
     logarithms,
+    occasions,
     renaming,
     series,
     subdivision,
@@ -126,9 +126,9 @@ def offered(goal: Goal) -> Iterator[tuple[float, Tactic]]:
 
 def _plan(features: Features) -> Iterator[Move]:
     yield from OPENING
-    if conditions.has_binders(features):
+    if occasions.has_binders(features):
         yield from WITH_BINDERS
-    if conditions.is_constant(features):
+    if occasions.is_constant(features):
         yield from CONSTANTS
         return
     yield from WITH_VARIABLES
@@ -239,10 +239,10 @@ WITH_BINDERS = (
     Move(1, _briefly_by_z3),
     Move(1, _on_zero_base),
     # Two sums or integrals over one range are often in order point by point, and then need no closed form.
-    Move(0.3, first_of(_termwise), when=conditions.two_binders_share_a_range),
+    Move(0.3, first_of(_termwise), when=occasions.two_binders_share_a_range),
     # A closed form loses nothing, so it comes before any estimate.
     Move(0.7, found_by(integrals.evaluations)),
-    Move(0.3, tactics(subdivision.of_constants), when=conditions.written_without_variables),
+    Move(0.3, tactics(subdivision.of_constants), when=occasions.written_without_variables),
     Move(0.4, found_by(integers.inductions, sums.moves, improper.estimates, bounding.moves)),
     Move(0.4, _termwise),
 )
@@ -257,9 +257,9 @@ WITH_VARIABLES = (
     # Most goals are side conditions that z3 settles at once. It gets longer below, where it knows enough.
     Move(1, _briefly_by_z3),
     Move(0.2, tactics(with_function_facts)),
-    Move(0.3, tactics(generalising.in_one_variable), when=conditions.not_algebraic),
+    Move(0.3, tactics(generalising.in_one_variable), when=occasions.not_algebraic),
     # The moves below steer by sample points, so they are blind where there are none.
-    Move(0.5, tactics(contradiction, cases.against_last_fact), when=conditions.domain_seems_empty),
+    Move(0.5, tactics(contradiction, cases.against_last_fact), when=occasions.domain_seems_empty),
 )
 
 CASES = (
@@ -273,60 +273,58 @@ INTEGERS = (
 )
 
 EQUATION = (
-    Move(0.4, tactics(arithmetic), when=conditions.algebraic),
+    Move(0.4, tactics(arithmetic), when=occasions.algebraic),
     Move(0.5, _many_values),
     Move(0.5, found_by(integers.inductions)),
-    Move(0.4, first_of(found_by(integers.first_values_apart)), when=conditions.written_with_binders),
+    Move(0.4, first_of(found_by(integers.first_values_apart)), when=occasions.written_with_binders),
     Move(1, tactics(_from_both_sides)),
 )
 
 DISEQUATION = (
-    Move(0.4, tactics(arithmetic), when=conditions.algebraic),
-    Move(1, _from_its_side, when=conditions.keeps_one_side),
-    Move(1, found_by(_no_factor_vanishes, _around_excluded_points), when=conditions.keeps_no_side),
+    Move(0.4, tactics(arithmetic), when=occasions.algebraic),
+    Move(1, _from_its_side, when=occasions.keeps_one_side),
+    Move(1, found_by(_no_factor_vanishes, _around_excluded_points), when=occasions.keeps_no_side),
 )
 
 #: An inequality starts here. Factors come before z3's long turn, since each is of lower degree.
 RESTATING = (
     Move(0.15, tactics(integers.between_integers)),
     Move(0.8, tactics(generalising.without_rounding, algebra.by_factors)),
-    Move(0.5, tactics(arithmetic), when=conditions.algebraic),
+    Move(0.5, tactics(arithmetic), when=occasions.algebraic),
 )
 
 #: Getting rid of a function or a variable, before derivatives make the goal longer.
 SIMPLIFYING = (
     # One logarithm of exp(exp(x)) still leaves an exponential, so name the inner one first.
-    Move(0.5, first_of(_to_fewer_functions), when=conditions.tower_in_one_variable),
+    Move(0.5, first_of(_to_fewer_functions), when=occasions.tower_in_one_variable),
     Move(0.85, lambda features: features.plain_logarithms),
-    Move(
-        0.15, tactics(logarithms.by_exponentials, logarithms.by_tangents), when=conditions.several_variables
-    ),
-    Move(0.4, tactics(algebra.term_by_term, algebra.by_largest), when=conditions.several_variables),
-    Move(0.6, _to_fewer_variables, when=conditions.several_variables),
-    Move(0.5, found_by(logarithms.weakenings), when=conditions.several_variables),
-    Move(0.1, tactics(logarithms.by_exponentials), when=conditions.one_variable),
-    Move(0.3, tactics(subdivision.enclosing), when=conditions.slack_on_an_interval),
+    Move(0.15, tactics(logarithms.by_exponentials, logarithms.by_tangents), when=occasions.several_variables),
+    Move(0.4, tactics(algebra.term_by_term, algebra.by_largest), when=occasions.several_variables),
+    Move(0.6, _to_fewer_variables, when=occasions.several_variables),
+    Move(0.5, found_by(logarithms.weakenings), when=occasions.several_variables),
+    Move(0.1, tactics(logarithms.by_exponentials), when=occasions.one_variable),
+    Move(0.3, tactics(subdivision.enclosing), when=occasions.slack_on_an_interval),
     # Sines, nested functions and Gamma do not differentiate away.
-    Move(0.6, partial(_taylor, waves_only=True), when=conditions.one_variable),
-    Move(0.4, tactics(logarithms.by_exponentials), when=conditions.nested),
-    Move(0.4, _to_fewer_functions, when=conditions.nested),
-    Move(0.35, found_by(integers.inductions), when=conditions.has_gamma),
-    Move(0.5, found_by(gamma.moves), when=conditions.has_gamma),
+    Move(0.6, partial(_taylor, waves_only=True), when=occasions.one_variable),
+    Move(0.4, tactics(logarithms.by_exponentials), when=occasions.nested),
+    Move(0.4, _to_fewer_functions, when=occasions.nested),
+    Move(0.35, found_by(integers.inductions), when=occasions.has_gamma),
+    Move(0.5, found_by(gamma.moves), when=occasions.has_gamma),
     Move(0.6, found_by(algebra.squarings)),
 )
 
 #: The forms whose derivatives are nearest to algebraic get every chance before the others get one.
 DIFFERENTIATING = (
-    Move(0.8, _along_best_forms, when=conditions.one_variable),
-    Move(0.55, _along_best_forms, when=conditions.several_variables),
+    Move(0.8, _along_best_forms, when=occasions.one_variable),
+    Move(0.55, _along_best_forms, when=occasions.several_variables),
     # A goal that is tight inside its range is monotone at best on each side of that point.
     Move(0.8, lambda features: _at_first_two(features.tight_points)),
     # Another variable may serve, which is cheaper than a cut. With only one, the cuts come first.
-    Move(0.55, _along_other_forms, when=conditions.several_variables),
+    Move(0.55, _along_other_forms, when=occasions.several_variables),
     Move(0.6, lambda features: _at_first_two(features.turning_points)),
-    Move(0.7, _subdividing, when=conditions.one_real_variable),
-    Move(0.8, _along_other_forms, when=conditions.one_variable),
-    Move(0.6, partial(_taylor, waves_only=False), when=conditions.one_variable),
+    Move(0.7, _subdividing, when=occasions.one_real_variable),
+    Move(0.8, _along_other_forms, when=occasions.one_variable),
+    Move(0.6, partial(_taylor, waves_only=False), when=occasions.one_variable),
 )
 
 #: Moves that are slow, or that have not had their turn above because the goal did not call for them.
@@ -334,10 +332,10 @@ LAST_RESORTS = (
     Move(0.6, _many_values),
     Move(0.6, found_by(integers.inductions)),
     Move(0.6, lambda features: features.other_logarithms),
-    Move(0.5, _to_fewer_functions, when=conditions.not_nested),
-    Move(0.4, tactics(algebra.term_by_term), when=conditions.one_variable),
-    Move(0.4, found_by(logarithms.weakenings), when=conditions.one_variable),
-    Move(0.6, _subdividing, when=conditions.one_integer_variable),
-    Move(0.4, tactics(subdivision.enclosing), when=conditions.nowhere_tight),
+    Move(0.5, _to_fewer_functions, when=occasions.not_nested),
+    Move(0.4, tactics(algebra.term_by_term), when=occasions.one_variable),
+    Move(0.4, found_by(logarithms.weakenings), when=occasions.one_variable),
+    Move(0.6, _subdividing, when=occasions.one_integer_variable),
+    Move(0.4, tactics(subdivision.enclosing), when=occasions.nowhere_tight),
     Move(0.6, found_by(integers.first_values_apart)),
 )
