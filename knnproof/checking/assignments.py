@@ -78,14 +78,15 @@ class Assigner:
 
     def lines(self, entry: Entry, wants_opinion: bool) -> tuple[Question, list[Assignment]]:
         """The question of a claim, and an assignment for each of its lines."""
-        question = question_of(entry, self.document)
+        question = question_of(entry, self.document, doubted=entry.role == "refute")
         return question, list(self._lines(entry, question, wants_opinion))
 
     def _lines(self, entry: Entry, question: Question, wants_opinion: bool) -> Iterator[Assignment]:
         facts = self._facts(entry)
         for number, line in enumerate(entry.lines):
+            setting = question_of(entry, self.document, doubted=True) if line.printed else question
             task = Task(
-                question.about(line.goal),
+                setting.about(line.goal),
                 (*map(_lemma, line.hints), *facts),
                 self.models,
                 doubted=line.printed or entry.role == "refute",

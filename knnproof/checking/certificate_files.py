@@ -176,7 +176,11 @@ def _read(path: str | Path, wanted: Any) -> tuple[list[Any], list[Any]]:
             parts = [nodes[part] if isinstance(part, int) else part for part in parts]
             nodes.append(_built(kind, parts, content["format"]))
         roots = [nodes[position] for position in content["certificates"]]
-        if not roots or not all(_is_a(root, wanted) for root in roots):
+        if not roots:
+            raise InputError(
+                "it holds no certificate: nothing was decided in the run that saved it", str(path)
+            )
+        if not all(_is_a(root, wanted) for root in roots):
             raise ValueError
     except json.JSONDecodeError as error:
         raise InputError(f"this is not JSON: {error.msg}", str(path), error.lineno, error.colno) from None

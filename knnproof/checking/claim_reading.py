@@ -135,7 +135,7 @@ def read_question(claim: Any, given: Any, integers: Any) -> Question:
         formula, conditions = items[0].formula, [*assumed, *(item.formula for item in items[1:])]
     condition = t.all_of(*conditions)
     for item in plain:
-        plain_claims.refuse_run_together([formula, condition], item.written, item.role)
+        plain_claims.refuse_run_together(formula, condition, item.written, item.role)
     variables = {variable.name: variable for variable in formula.free | condition.free}
     for name in sorted(whole - variables.keys()):
         if name.swapcase() in variables.keys() - whole:

@@ -114,12 +114,16 @@ def _claim(entry: Entry, trial: Trial) -> Claim:
 
 
 def _supports(entry: Entry, trial: Trial) -> Iterator[Support]:
-    facts = trial.verdicts[entry].question.facts
+    question = trial.verdicts[entry].question
+    facts = question.facts
     for fact in stated(facts):
         # That an index is not empty goes without saying if its length is a number, or if it has been said.
         is_said = fact not in facts and (fact.args[0].op == "num" or t.rel(1, "<=", fact.args[0]) in facts)
         if not is_said:
             yield Support("hypothesis", str(fact))
+    for variable in t.all_of(question.claim, question.condition, *facts).free.difference(question.parameters):
+        if variable.op == "int":
+            yield Support("hypothesis", f"integer {variable}")
     for heard in (heard for heard in trial.lines[entry] if not heard.line.printed):
         if heard.line.order and heard.line.order.assumption:
             yield Support("hypothesis", heard.line.order.assumption)

@@ -11,6 +11,7 @@ import os
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack, contextmanager
@@ -22,7 +23,7 @@ from typing import Any
 from knnproof.errors import InternalError
 
 MAX_WORKERS = 8
-#: A worker whose parent was killed ends after this long with nothing to do.
+#: Windows does not tell a worker that its parent was killed, so it also ends after this long with no job.
 IDLE_SECONDS = 30
 #: About 200 MB. loky replaces a worker that has grown by 300.
 BLOCKS_BETWEEN_COLLECTIONS = 2_500_000
@@ -41,7 +42,15 @@ def _run(job: str, argument: Any) -> Any:
     return getattr(import_module("knnproof.checking.jobs"), job)(argument)
 
 
-def _start() -> None:
+def _end_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(0)
+
+
+def _start(parent: int) -> None:
+    if sys.platform != "win32":
+        threading.Thread(target=_end_with, args=[parent], daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
     gc.disable()
     import_module("knnproof.checking.jobs")
@@ -99,7 +108,11 @@ class Workers:
             try:
                 with _for_new_processes():
                     self._pool = loky.ProcessPoolExecutor(
-                        cores, initializer=_start, timeout=IDLE_SECONDS, env=_SAFE_PATH
+                        cores,
+                        initializer=_start,
+                        initargs=(os.getpid(),),
+                        timeout=IDLE_SECONDS,
+                        env=_SAFE_PATH,
                     )
                     for _ in range(cores):
                         self._pool.submit(_in_worker, _warm_up)

@@ -69,7 +69,7 @@ def _run(words: list[str]) -> int:
     # Mixing options in among the other words does not go with `--` in every release of Python.
     args = parser.parse_args(rest) if "--" in rest else parser.parse_intermixed_args(rest)
     code = int(module.run(args))
-    sys.stdout.flush()  # So that a full disk shows here, and not as the interpreter ends.
+    print(end="", flush=True)  # So that a full disk shows here, and not as the interpreter ends.
     return code
 
 

@@ -13,11 +13,14 @@ KEYWORDS = (
     *("use", "real", "integer", "point", "predicate", "source", "index", "let", "assume", "asymptotic"),
     *("condition", "cite", "claim", "refute", "informal", "theorem", "fact", "model", "result", "examples"),
 )
-#: The start of a claim, which no sentence has.
-CLAIM = re.compile(r"(claim|refute)(\s*:|\s+[^\W\d][\w']*\s*(:|\(|if\b))", re.IGNORECASE)
+#: The head of a claim, up to its colon.
+CLAIM = re.compile(r"(claim|refute)(\s+[\w'.-]+\s*(\(.*\))?(\s+if\b[^:]*)?)?\s*:", re.IGNORECASE)
+_LABEL = re.compile(r"\w+\s+[\w'.-]+(\(.*\))?:")
+_COMPARES = re.compile(r"[<>=≤≥⩽⩾≦≧≠]|\bin [\[(]")
+_IN_WORDS = re.compile(r"informal\b|cite\b[^:]*:\s*[\"“]", re.IGNORECASE)
 _STATEMENT = re.compile(rf"({'|'.join(KEYWORDS)})(?=\s+[^\s*/^<>=+]|\s*:|$)", re.IGNORECASE)
 _LINK = re.compile(r"[<>=≤≥⩽⩾≦≧]|printed\b|note:", re.IGNORECASE)
-_CARRIES_ON = re.compile(r"[-+*/]|(if|by|with|and)\b")
+_CARRIES_ON = re.compile(r"[-+*/!]|(if|by|with|and)\b")
 _WORD_PAIRS = re.compile(r"\b(?=([^\W\d]\w*)\s+([^\W\d]\w*))")
 
 
@@ -39,6 +42,7 @@ class Written:
     head: Segment
     rows: list[Segment]
     text: str
+    column: int
 
     @property
     def in_words(self) -> bool:
@@ -63,19 +67,18 @@ def _extend(segment: Segment, more: Segment) -> None:
     segment.text += "\n" * gap + " " * (more.place.column - 1) + more.text
 
 
-def _is_wordy(text: str) -> bool:
+def is_wordy(text: str) -> bool:
     """Whether this is a sentence. In a formula, two names never stand side by side."""
     grammar = {*RESERVED, "real", "integer", "point", "predicate", "source", "index"}
-    return text.endswith(".") or any(grammar.isdisjoint(pair) for pair in _WORD_PAIRS.findall(text))
+    return any(grammar.isdisjoint(pair) for pair in _WORD_PAIRS.findall(text))
 
 
-def looks_like_a_statement(text: str) -> bool:
-    keyword = _STATEMENT.match(text)
-    if keyword is None:
-        return False
-    rest = text[keyword.end() :]
-    is_named = re.match(r"\s+\w+:", rest) and keyword[1] in ("cite", "informal")
-    return bool(CLAIM.match(text) or is_named or (rest.strip() and not _is_wordy(rest)))
+def states_a_formula(text: str) -> bool:
+    """Whether a line is a claim, or another statement that compares something, and no sentence."""
+    if claim := CLAIM.match(text):
+        return not is_wordy(text[claim.end() :])
+    start = _STATEMENT.match(text)
+    return bool(start and _COMPARES.search(text) and not is_wordy(text[start.end() :]))
 
 
 def _starts_a_statement(row: Segment, indented: bool, current: Written | None) -> bool:
@@ -83,7 +86,7 @@ def _starts_a_statement(row: Segment, indented: bool, current: Written | None) -
     if keyword is None or current is None or not indented:
         return keyword is not None
     if _is_prose(current):
-        return looks_like_a_statement(row.text)
+        return row.place.column <= current.column
     return not _in_brackets(current) and (current.keyword, keyword[1]) != ("model", "let")
 
 
@@ -96,14 +99,36 @@ def _in_brackets(current: Written) -> bool:
     return not _is_prose(current) and sum(map(text.count, "([{")) > sum(map(text.count, ")]}"))
 
 
+def _may_be_no_prose(row: Segment, prose: Segment) -> bool:
+    if states_a_formula(row.text):
+        return True
+    if not prose.is_note or row.place.column > prose.place.column:
+        return False
+    label = _LABEL.match(row.text)  # A claim with its keyword misspelt.
+    rest = row.text[label.end() :] if label else row.text
+    return bool(_CARRIES_ON.match(rest) or _COMPARES.search(rest)) and not is_wordy(rest)
+
+
+def _without_comment(line: str, current: Written | None) -> str:
+    """Among words, the # of `Theorem #2` starts none."""
+    text = line.lstrip()
+    if text.lower().startswith("note:"):
+        return line
+    carries_on = current is not None and _is_prose(current) and text != line and not _STATEMENT.match(text)
+    return re.split(r"^\s*#|#(?!\w)" if _IN_WORDS.match(text) or carries_on else "#", line)[0].rstrip()
+
+
 def _continue(current: Written, row: Segment) -> None:
     last = current.last
     if not _in_brackets(current) and (current.keyword == "model" or _LINK.match(row.text)):
         current.rows.append(row)
         return
-    beside_a_note = last.is_note and row.place.column <= last.place.column
-    if beside_a_note and _CARRIES_ON.match(row.text) and not _is_wordy(row.text):
-        raise row.place.error("this would be part of the note above; move it before the note, or indent it")
+    if _is_prose(current) and _may_be_no_prose(row, last):
+        what = "note" if last.is_note else "sentence"
+        raise row.place.error(
+            f"it is unclear whether this line is part of the {what} above; "
+            "if so, wrap the words differently, and if not, move it or indent it like the other statements"
+        )
     _extend(last, row)
 
 
@@ -111,7 +136,7 @@ def statements(block: str, file: str, first_line: int, margins: list[str]) -> It
     """`margins` are the block's lines as the file has them, with any indentation or `>` before them."""
     current: Written | None = None
     for offset, line in enumerate(block.split("\n")):
-        code = line if line.lstrip().lower().startswith("note:") else line.partition("#")[0].rstrip()
+        code = _without_comment(line, current)
         text = code.lstrip()
         if not text:
             continue
@@ -121,7 +146,7 @@ def statements(block: str, file: str, first_line: int, margins: list[str]) -> It
             if current:
                 yield current
             head = Segment(Place(file, row.place.line, column + keyword.end()), text[keyword.end() :])
-            current = Written(keyword[1].lower(), head, [], code)
+            current = Written(keyword[1].lower(), head, [], code, column)
         elif current and (indented or _in_brackets(current) or _LINK.match(text)):
             current.text += f"\n{code}"
             _continue(current, row)

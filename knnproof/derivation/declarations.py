@@ -6,8 +6,8 @@ from dataclasses import replace
 from fractions import Fraction
 
 from knnproof.derivation.parser import SORTS, Parser
-from knnproof.derivation.scope import Abbreviation, Average, Origin
-from knnproof.derivation.shared_bounds import shared
+from knnproof.derivation.scope import CONSTANTS, Abbreviation, Average, Origin
+from knnproof.derivation.shared_bounds import shared, subject
 from knnproof.derivation.tokens import Token
 from knnproof.kernel import terms as t
 from knnproof.kernel.operators import IllFormed
@@ -97,7 +97,8 @@ def _conditioned(parser: Parser, sort: str, declared: set[str]) -> Term:
     sides = {side.name for link in links for side in link.args if side.op in ("var", "int")}
     new = {token.text: token for token in reversed(typed) if token.text in sides - scope.names.keys()}
     if not new and declared.isdisjoint(variable.name for variable in draft.free):
-        for token in (token for token in typed if token.text in sides):
+        # Declaring the name again gives the error that says where it comes from.
+        for token in (token for token in typed if token.text in sides or token.text in CONSTANTS):
             scope.declare(token.text, Term(SORTS[sort], (), token.text), Origin(token.place, t.FALSE))
         raise at.place.error("this declares no variable; name it first, and state the condition with assume")
     if sort == "integer" and len(links) == 1 and len(new) == 2:
@@ -141,7 +142,10 @@ def variables_and_symbols(parser: Parser, sort: str) -> tuple[list[Term], list[T
             items.append(variable)
             fixed = token
         else:
-            items.append(_conditioned(parser, sort, declared))
+            condition = _conditioned(parser, sort, declared)
+            if str(subject(condition)) != token.text:  # In `x, 0 < p < 1` nothing is said of x.
+                items.append(t.TRUE)
+            items.append(condition)
             fixed = None
     return [item for item in items if item.kind == "formula"], [*shared(items), *reservations]
 
@@ -196,11 +200,14 @@ def parameters(parser: Parser, variables_only: bool = False) -> tuple[Parameter,
             found = Symbol(found.name, takes, _GIVES.get(sort, sort), sources)
             # In `(Z on w, t, b on i)` the writer has shown that each name gets an `on` of its own.
             is_shown = any(isinstance(other, Symbol) and other.sources for other in listed.values())
+            if bare and sources and isinstance(listed[bare.text], Symbol):
+                _refuse_one_on_for_two(bare, found, "put it last")
             if bare and sources and not word and not (is_shown and bare.text.islower()):
                 _refuse_one_on_for_two(bare, found, f"`real {bare.text}` for a constant")
         elif sort in ("source", "index"):
             found = Term("source", (), Source(found.name, "integer" if sort == "index" else "space"))
-        bare = None if word or is_symbol else token
+        is_fixed_event = isinstance(found, Symbol) and sort == "predicate" and not found.sources
+        bare = token if is_fixed_event or not (word or is_symbol) else None
         listed[token.text] = found
         parser.scope = parser.scope.binding({token.text: found})
     parser.expect(")")

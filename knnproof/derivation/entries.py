@@ -10,6 +10,7 @@ from knnproof.derivation.document import CHECKED, TRUSTED, Document, Entry, Hint
 from knnproof.derivation.growth import Order
 from knnproof.derivation.parser import Parser
 from knnproof.derivation.scope import Scope
+from knnproof.derivation.tokens import Place
 from knnproof.errors import suggestion
 from knnproof.kernel import terms as t
 from knnproof.kernel.questions import general, joined
@@ -224,11 +225,22 @@ class EntryReader:
         at, constant = parser.peek(), parser.of_kind("real")
         named = [general(hypothesis.statement) for hypothesis in entry.assumed]
         order = Order(constant, growing, (*entry.standing, *named, entry.condition), self.document.meaning)
-        tied = order.tied()
-        for part in t.subterms(constant):
-            if part in tied or part.op in ("apply", "source", "size") or part is ORDER_CONSTANT:
-                raise at.place.error(f"the constant of O() may not depend on {part}, which may grow")
+        _refuse_growth(order, at.place)
         return order
+
+    def refuse_later_growth(self) -> None:
+        """At the end of a file: a later hypothesis must not tie the constant of an earlier O() either."""
+        later = [*self.document.standing, *(general(entry.statement) for entry in self.document.assumed)]
+        for line in (line for entry in self.document.entries for line in entry.lines):
+            if line.order:
+                _refuse_growth(replace(line.order, facts=(*line.order.facts, *later)), line.place)
+
+
+def _refuse_growth(order: Order, place: Place) -> None:
+    tied = order.tied()
+    for part in t.subterms(order.constant):
+        if part in tied or part.op in ("apply", "source", "size") or part is ORDER_CONSTANT:
+            raise place.error(f"the constant of O() may not depend on {part}, which may grow")
 
 
 def _composed(so_far: Term, line: Line) -> Term:

@@ -8,15 +8,16 @@ from difflib import SequenceMatcher
 from markdown_it import MarkdownIt
 from markdown_it.token import Token as MarkdownToken
 
-from knnproof.derivation.blocks import CLAIM, Written, looks_like_a_statement, statements
+from knnproof.derivation.blocks import CLAIM, Written, is_wordy, statements, states_a_formula
 from knnproof.derivation.tokens import Place
 
+#: Of a line outside the blocks. No statement has a longer head, and the patterns are slow on a huge line.
+MAX_LOOKED_AT = 1_000
 _FIRST_WORD = re.compile(r"[\s{.:]*(\w*)[}:,;]*(.*)")
 _OPENER = re.compile(r"(?:`{2,}|~{2,}|'{3}|\"{3}|´{3}|:{3})[\s{.]*chain\b(?!\s*`)", re.IGNORECASE)
 #: What may stand before the text of a line: the marks of quotations and lists, and HTML tags.
 _MARGIN = re.compile(r"(?:[\s>*+-]|\d+[.)]|<\w+[^<>]*>)*")
-_A_FORMULA_FOLLOWS = re.compile(r"[<>=≤≥⩽⩾≦≧≠]")
-_HYPOTHESIS = re.compile(r"(assume|real|integer)\s", re.IGNORECASE)
+_LINK = re.compile(r"\s*(<=|>=|[=<≤≥])\s")
 
 
 def parts(text: str, file: str) -> tuple[str, list[str | Written]]:
@@ -37,7 +38,9 @@ def parts(text: str, file: str) -> tuple[str, list[str | Written]]:
                 found += statements(token.content, file, start + 2, rows[start + 1 : stop + 1])
                 done = stop
     for number, row in enumerate(rows):
-        _refuse_unread(row, unread[number], rows[number + 1 : number + 2], Place(file, number + 1))
+        is_first = number == 0 or unread[number - 1] == "chain" or not rows[number - 1].strip(" \t`~")
+        if unread[number] not in ("chain", "comment"):
+            _refuse_unread(row[:MAX_LOOKED_AT], unread[number], is_first, Place(file, number + 1))
     found.append("\n".join(rows[done:]))
     return title, [part for part in found if not isinstance(part, str) or part.strip()]
 
@@ -46,12 +49,13 @@ def _kind(token: MarkdownToken, file: str) -> str:
     """One of chain, comment, code (in a named language), and plain."""
     if token.type != "fence":
         content = token.content.strip()
-        return "comment" if content.startswith("<!--") and content.endswith("-->") else "plain"
+        is_comment = content.rfind("<!--") == 0 and content.endswith("-->")
+        return "comment" if is_comment else "plain"
     label = _FIRST_WORD.match(token.info.lower())
     assert label and token.map
     place = Place(file, token.map[0] + 1)
     if label[1] == "chain":
-        if looks_like_a_statement(label[2].strip()):
+        if CLAIM.match(label[2].strip()) or states_a_formula(label[2].strip()):
             raise place.error("a statement cannot stand on the line that opens its block")
         return "chain"
     if label[1] != "plain" and SequenceMatcher(None, label[1], "chain").ratio() >= 0.8:
@@ -59,21 +63,29 @@ def _kind(token: MarkdownToken, file: str) -> str:
     return "code" if label[1] else "plain"
 
 
-def _refuse_unread(row: str, kind: str, following: list[str], place: Place) -> None:
-    if kind in ("chain", "comment"):
-        return
+def _refuse_unread(row: str, kind: str, is_first: bool, place: Place) -> None:
+    """`is_first` says that the row starts its paragraph or block."""
     margin = _MARGIN.match(row)
-    text = row[margin.end() if margin else 0 :]
-    if _OPENER.match(text):
+    text, opener = row[margin.end() if margin else 0 :], _OPENER.search(row)
+    if _OPENER.match(text) or (opener and CLAIM.match(row[opener.end() :].lstrip())):
         raise place.error(
             "Markdown takes this chain block for plain text: it is indented, lacks its three backticks, "
-            "or stands inside HTML or inside a block that was not closed"
+            "or stands in a paragraph, inside HTML, or inside a block that was not closed"
         )
-    # A paragraph may well start with "Claim A: the error is ...".
-    is_claim = CLAIM.match(text) and (
-        kind != "prose" or (text[0].islower() and _A_FORMULA_FOLLOWS.search(" ".join([text, *following])))
-    )
-    if is_claim or (kind == "plain" and _HYPOTHESIS.match(text) and looks_like_a_statement(text)):
+    is_claim = bool(CLAIM.match(text))
+    if kind == "prose":  # A sentence may well start with "Claim A:", or be wrapped before "assume x > 0".
+        is_lost = (
+            text[:1].islower()
+            and states_a_formula(text)
+            and (is_claim or (is_first and text.startswith("assume")))
+        )
+    elif kind == "code":
+        is_lost = is_claim or (text.startswith("assume") and states_a_formula(text))
+    else:
+        is_lost = (
+            is_claim or states_a_formula(text) or bool(is_first and _LINK.match(row) and not is_wordy(row))
+        )
+    if is_lost:
         raise place.error(
             "this statement stands outside a ```chain block, where it would not be read; "
             "move it into one, or put # before it"

@@ -28,7 +28,8 @@ def read_model(written: Written, document: Document, condition: Callable[[Parser
             raise token.place.error(f"no model named {token.text}{suggestion(token.text, document.models)}")
         base = document.models[token.text]
     parser.expect("")
-    laws, values, meets = dict(base.laws), dict(base.values), list(base.meets)
+    laws, meets = dict(base.laws), list(base.meets)
+    own: dict[Parameter, Term] = {}
     for row in written.rows:
         parser = Parser(row.text, scope, row.place)
         if parser.accept("meets"):
@@ -43,9 +44,13 @@ def read_model(written: Written, document: Document, condition: Callable[[Parser
             token, abbreviation = declarations.definition(parser)
             scope.declare(token.text, abbreviation, Origin(token.place))
         else:
-            values.update(parser.several(partial(_value, parser)))
+            for name_given, value in parser.several(partial(_value, parser)):
+                if own.setdefault(name_given, value) is not value:
+                    raise row.place.error(f"this model gives {name_given.name} two values")
         parser.expect("")
-    return completed(SmallModel(name, laws, values, tuple(meets)), document.meaning, written.head.place)
+    return completed(
+        SmallModel(name, laws, {**base.values, **own}, tuple(meets)), document.meaning, written.head.place
+    )
 
 
 def completed(model: SmallModel, meaning: SmallModel, place: Place) -> SmallModel:

@@ -23,6 +23,7 @@ SORTS = {"real": "var", "integer": "int", "point": "point"}
 _ALIASES = {"ln": "log", "arctan": "atan", "ceiling": "ceil"}
 _SPELT_OUT = {
     **dict.fromkeys(("sign", "sgn"), "; write [x > 0] - [x < 0]"),
+    "O": "; O() stands on a line of its own, as in `<= O(rate) with constant`",
     "Phi": "; the normal distribution function is erfc(-x/sqrt(2))/2",
 }
 _BRACKETS = {"|": ("|", "abs"), "⌊": ("⌋", "floor"), "⌈": ("⌉", "ceil"), "[": ("]", "ind")}
@@ -140,6 +141,11 @@ class Parser(Cursor):
                 self.expect(")")
             sides = [low, sides[0], high]
         while relation := self.accept(*t.RELATIONS):
+            glued = relation == "!=" and self.peek(-2).stop == self.peek(-1).start
+            if glued and any(token.text == "!" for token in self.tokens):
+                raise self.peek(-1).place.error(
+                    "it is unclear whether this ! is a factorial; put spaces round the sign"
+                )
             relations.append(relation)
             sides.append(self.sum())
         if not relations:
@@ -232,7 +238,7 @@ class Parser(Cursor):
                 f"rename the local one, or make {hidden} an argument of {name}"
             )
         if name not in self.scope.local_names and (meaning is not None or name in CONSTANTS):
-            self.mentioned.add(name)
+            self.mentioned.update([name, *self.scope.equations.get(name, ())])
             self.mentioned.update(source.name for source in sources_of(meaning))
             self.mentioned.update(meaning.mentions if isinstance(meaning, Abbreviation) else ())
         return meaning
@@ -254,6 +260,8 @@ class Parser(Cursor):
             return meaning
         if meaning is not None or _ALIASES.get(token.text, token.text) in t.FUNCTIONS.keys() - {"Gamma"}:
             raise token.place.error(f"{token.text} needs its argument in brackets")
+        if self.scope.implicit and token.text.lower() in ("inf", "infty", "infinity"):
+            raise token.place.error("infinity is written oo")
         if self.scope.implicit:
             return t.var(token.text)
         hint = suggestion(token.text, self.scope.names) or f"; declare it with `real {token.text}`"
@@ -264,7 +272,7 @@ class Parser(Cursor):
         if isinstance(meaning, Term) and meaning.op == "lambda":
             meaning = Abbreviation(meaning)
         if isinstance(meaning, Average):
-            term = t.call("mean", meaning.source, self.of_kind("real"))
+            term = t.call("mean", meaning.source, self._averaged(self.of_kind("real"), token))
         elif isinstance(meaning, Symbol):
             term = meaning(*self._arguments(meaning.takes, token))
         elif isinstance(meaning, Abbreviation) and meaning.term.op == "lambda":
@@ -327,10 +335,17 @@ class Parser(Cursor):
             raise token.place.error(f"{token.text} is not a source")
         return source
 
+    def _averaged(self, body: Term, token: Token) -> Term:
+        for variable in t.ordered(body.free & self.scope.false_constants):
+            raise token.place.error(
+                f"the local {variable} is a constant, but it hides a random {variable}; rename it"
+            )
+        return body
+
     def _expectation(self, token: Token) -> Term:
         body = self._applied("ind", [self.anything()], token) if token.text == "P" else self.of_kind("real")
         fixed = self.several(self.source) if self.accept("given") else []
-        self.averaged |= body.free
+        self.averaged |= self._averaged(body, token).free
         for source in reversed(self.scope.random_sources()):
             if source in body.free and source not in fixed:
                 body = t.call("mean", source, body)
@@ -396,6 +411,7 @@ class Parser(Cursor):
         self.expect(",")
         sources = self.several(self.source)
         if name == "mean":
+            self._averaged(body, token)
             return reduce(lambda inner, source: t.call("mean", source, inner), reversed(sources), body)
         if name == "independent" and [s.value.kind == "integer" for s in sources] != [True, False]:
             raise token.place.error("write independent(term, index, source)")

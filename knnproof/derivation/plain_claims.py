@@ -3,25 +3,26 @@
 from __future__ import annotations
 
 import re
-import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
+from itertools import pairwise
 
 from knnproof.derivation.parser import Parser
 from knnproof.derivation.scope import Scope
 from knnproof.derivation.shared_bounds import conditions_in
 from knnproof.derivation.spelling import plain_name
-from knnproof.derivation.tokens import Place
+from knnproof.derivation.tokens import Place, tokenize
 from knnproof.errors import InputError
 from knnproof.kernel import terms as t
 from knnproof.kernel.terms import Term
 
 #: Line breaks and tabs are spaces, unless they stand where a command such as \theta or \nu lost its start.
 _CONTROL = re.compile(
-    r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]|[\t\r](?=[a-z])|\n(?=u\b|u_|e\b|eq|ot|abla|orm|[lg]eq|mid)"
+    r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]|[\t\r](?=[a-z]{2}|o\b)|\n(?=u\b|u_|e\b(?!\^)|eq|ot|abla|orm|[lg]eq|mid)"
 )
 _ESCAPES = dict(zip("\a\b\f\n\r\t\v", "abfnrtv", strict=True))
 _GLUED_FUNCTIONS = ("log", "ln", "exp", "sqrt", "sin", "cos", "tan", "abs")
-_GREEK_WORDS = {plain_name(chr(code)) for code in range(ord("α"), ord("ω") + 1)} - {"mu", "nu", "xi"}
+_ENGLISH = ("cost",)
+_GREEK_WORDS = {plain_name(chr(code)) for code in range(ord("α"), ord("ω") + 1)}
 
 
 def refuse_control_characters(text: str, role: str) -> None:
@@ -51,27 +52,44 @@ def _parser(text: str, scope: Scope, role: str) -> Parser:
     return Parser(text, scope, Place(role))
 
 
-def _pieces(name: str, others: Collection[str]) -> list[str] | None:
-    """The name as others of these, one after another."""
-    found: dict[int, list[str]] = {0: []}
-    for start in range(len(name)):
-        for other in others if start in found else ():
-            if name.startswith(other, start):
-                found.setdefault(start + len(other), [*found[start], other])
-    return found.get(len(name))
+def _pieces(name: str, others: Collection[str], functions: Collection[str]) -> str | None:
+    """The name as a product of others, in which a function may stand before the rest."""
+    products = {len(name): ""}  # For each place from which the rest of the name can be read.
+    for start in reversed(range(len(name))):
+        for piece in (piece for piece in (*others, *functions) if name.startswith(piece, start)):
+            stop = start + len(piece)
+            rest, tail = products.get(stop), name[stop:]
+            if piece not in functions and rest is not None:
+                products.setdefault(start, f"{piece}*{rest}" if rest else piece)
+            elif piece in functions and (rest or tail.isdigit() or len(tail) == 1):
+                products.setdefault(start, f"{piece}({rest or tail})")
+    return products.get(0)
 
 
-def refuse_run_together(formulas: Iterable[Term], typed: str, role: str) -> None:
-    """With a and b in a claim, `ab` is far more often their product than a variable. `typed` is its text."""
-    names = sorted({sub.name for sub in t.subterms(*formulas) if sub.op in ("var", "int")})
-    words = set(re.findall(r"[^\W\d]\w*", unicodedata.normalize("NFKC", typed)))
-    for name in (name for name in names if name in words and name not in _GREEK_WORDS):
-        others = [other for other in (*names, "pi") if other != name and other in name]
-        meant = "*".join(_pieces(name, others) or ())
-        for function in (f for f in _GLUED_FUNCTIONS if name.startswith(f) and name != f):
-            if pieces := _pieces(name.removeprefix(function), others):
-                meant = f"{function}({'*'.join(pieces)})"
-        if meant:
+def refuse_run_together(claim: Term, condition: Term, text: str, role: str) -> None:
+    """With a and b in a claim, `ab` is far more often their product than a variable.
+
+    `text` is one typed item.
+    """
+    parts = list(t.subterms(claim, condition))
+    names = sorted({part.name for part in parts if part.op in ("var", "int")})
+    bounded = {
+        str(side) for link in t.conjuncts(condition) for side in link.args if side.op in ("var", "int")
+    }
+    tokens = tokenize(text, Place(role))
+    for token, after in pairwise(tokens):
+        name = token.text
+        if name not in names or token.stop - token.start == 1:
+            continue
+        # A word that could be a product is taken as a word if it has a condition of its own.
+        if name in _GREEK_WORDS and (len(name) > 2 or name in bounded):
+            continue
+        has_e = after.text == "^" or any(part.op == "exp" for part in parts)
+        others = [
+            other for other in (*names, "pi", *(["e"] if has_e else [])) if other != name and other in name
+        ]
+        functions = () if name in bounded or name in _ENGLISH else _GLUED_FUNCTIONS
+        if meant := _pieces(name, others, functions):
             raise InputError(
                 f"{name} is other names run together; write {meant}, or give it another name", role
             )

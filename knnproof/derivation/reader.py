@@ -36,6 +36,7 @@ def read_document(
             reader.document.parts.append(part)
         else:
             reader.read(part)
+    reader.entries.refuse_later_growth()
     return reader.document
 
 
@@ -56,6 +57,7 @@ class _Reader:
             if part not in self._standing:
                 self._standing.add(part)
                 self.document.standing.append(part)
+                self.document.scope.note_equation(part)
 
     def take_over(self, other: Document, place: Place) -> None:
         document = self.document

@@ -78,6 +78,10 @@ class Scope:
     origins: MutableMapping[str, Origin] = field(default_factory=dict)
     #: The names that a binder or a list of parameters has bound here.
     local_names: frozenset[str] = frozenset()
+    #: The local variables that hide a random symbol, and so may be taken for it under a mean.
+    false_constants: frozenset[Term] = frozenset()
+    #: For a variable that a hypothesis sets equal to a formula, the names in that formula.
+    equations: dict[str, set[str]] = field(default_factory=dict)
     #: How each name has been typed so far. See `spelling.note`.
     spellings: dict[str, set[str]] = field(default_factory=dict)
 
@@ -87,11 +91,26 @@ class Scope:
 
     def binding(self, names: Mapping[str, Meaning]) -> Scope:
         new = {name for name, meaning in names.items() if self.names.get(name) != meaning}
-        return replace(self.extended(names), local_names=self.local_names | new)
+        hiding = [
+            names[name] for name in new if isinstance(outer := self.names.get(name), Symbol) and outer.sources
+        ]
+        return replace(
+            self.extended(names),
+            local_names=self.local_names | new,
+            false_constants=self.false_constants.union(v for v in hiding if isinstance(v, Term)),
+        )
+
+    def note_equation(self, fact: Term) -> None:
+        """After `assume y == x^2`, y is as good as an abbreviation."""
+        for side, other in (fact.args, fact.args[::-1]) if fact.op == "==" else ():
+            if side.op in ("var", "int") and other.args:
+                names = {variable.name for variable in other.free}
+                behind = names.union(*(self.equations.get(name, ()) for name in names))
+                self.equations.setdefault(side.name, set()).update(behind - {side.name})
 
     def declare(self, name: str, meaning: Meaning, origin: Origin, at: Place | None = None) -> None:
-        """`at` is the `use` that brings in a name of another file. Two files may share a name only if they
-        declare it alike."""
+        """`at` is the `use` that brings in a name of another file. A name may come twice only from two files
+        that declare it alike, or, for a variable, from two used files, whose conditions then both hold."""
         place, earlier = at or origin.place, self.origins.get(name)
         is_called = not isinstance(meaning, Term | Abbreviation)
         if name in (*t.FUNCTIONS, *CONSTANTS, "O", "integral", "sum") or (is_called and name in FORMS):
@@ -101,6 +120,9 @@ class Scope:
             return
         alike = self.names[name] == meaning and earlier.condition is origin.condition
         if alike and (at is not None or earlier.place.file != origin.place.file):
+            return
+        is_variable = isinstance(meaning, Term) and meaning.op != "source"
+        if self.names[name] == meaning and is_variable and at is not None and earlier.place.file != at.file:
             return
         where = f"line {earlier.place.line}"
         if earlier.place.file != place.file:
@@ -118,6 +140,8 @@ class Scope:
         meaning = self.names.get(name)
         if isinstance(meaning, Abbreviation):
             return sorted(meaning.mentions & self.local_names)
+        if name in self.equations and name not in self.local_names:
+            return sorted(self.equations[name] & self.local_names)
         own = {source.name.partition("#")[0]: source for source in sources_of(meaning)}
         return [other for other, source in own.items() if self.names.get(other) is not source]
 

@@ -23,17 +23,19 @@ def shared(items: Sequence[Term]) -> list[Term]:
     found, names, opening = [], list[Term](), t.TRUE
     for item in items:
         if item.kind != "formula":
-            names.append(item)
+            if item.kind == "real":
+                names.append(item)
             continue
-        if (last := subject(item)) is not None:
-            found += [t.substitute(item, {last: name}) for name in names if name.kind == "real"]
-            if opening.op[0] == item.op[0] and item.op[0] in "<>" and (first := opening.args[1]) is not last:
-                found.append(t.substitute(item, {last: first}))
-                found += [
-                    t.substitute(opening, {first: name}) for name in (*names, last) if name.kind == "real"
-                ]
-        opens = item.op in t.RELATIONS and not item.args[0].free and item.args[1].op in ("var", "int")
-        names, opening = [], item if opens else t.TRUE
+        if (last := subject(item)) is not None and item.free.isdisjoint(names):
+            found += [t.substitute(item, {last: name}) for name in names]
+            if opening.op[0] == item.op[0] and item.op[0] in "<>":
+                first = opening.args[1]
+                if first not in item.free and opening.free.isdisjoint([last, *names]):
+                    found.append(t.substitute(item, {last: first}))
+                    found += [t.substitute(opening, {first: name}) for name in (*names, last)]
+        # `a <= b, c <= d` is two conditions, but `-M <= x, y <= M` may be one.
+        sides = [side.op in ("var", "int") for side in item.args] if item.op in t.RELATIONS else []
+        names, opening = [], item if sides == [False, True] else t.TRUE
     return found
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable, Mapping
 from fractions import Fraction
 from typing import Any
@@ -32,6 +33,10 @@ def refuse_namesakes(expressions: Iterable[Any]) -> None:
     """To SymPy, Symbol("x") and Symbol("x", positive=True) are two variables, and so are two Dummy("x")."""
     seen: dict[str, Any] = {}
     for symbol in (symbol for expression in expressions for symbol in expression.free_symbols):
+        if re.search(r"[-+/<>=\s]", re.sub(r"\{.*\}", "", str(symbol))):
+            raise InputError(
+                f"the name of the SymPy symbol {symbol} would read as a formula; give it another"
+            )
         if seen.setdefault(str(getattr(symbol, "name", symbol)), symbol) != symbol:
             raise InputError(
                 f"two different SymPy symbols are named {symbol.name}; use one, or name them apart"
@@ -104,6 +109,16 @@ def assumptions(expression: Any, integers: Collection[str]) -> list[Term]:
     for symbol in sorted(expression.free_symbols, key=str):
         variable = from_sympy(symbol, integers)
         relation = next((op for word, op in _SIGNS.items() if getattr(symbol, f"is_{word}")), None)
+        if relation is None and symbol.is_real is not False:  # What it is declared not to be.
+            denied = next(
+                (
+                    op
+                    for word, op in _SIGNS.items()
+                    if getattr(symbol, f"is_{word.removeprefix('extended_')}") is False
+                ),
+                None,
+            )
+            relation = t.negation(t.rel(variable, denied, 0)).op if denied else None
         if relation:
             found.append(t.rel(variable, relation, 0))
         if symbol.is_even or symbol.is_odd:

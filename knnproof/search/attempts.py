@@ -222,9 +222,11 @@ class Searcher:
         found = next(chain(literal.refutations(15_000, 0), literal.refutations(40_000, 1)), None)
         if found is None:
             return ""
+        shown = self.question.claim.free | self.question.condition.free
+        near = replace(found, witness={v: value for v, value in found.witness.items() if v in shown})
         return (
-            f"{_failure(found)}, unless {', '.join(map(str, self.question.reservations))} is meant too; "
-            "if so, state that before the claim, and if not, give each name a condition or a line of its own"
+            f"{_failure(near)}, unless {', '.join(map(str, self.question.reservations))} is meant too; "
+            "if so, state that as a hypothesis, and if not, reorder the conditions or rename the parameter"
         )
 
     def _left_over(self, otherwise: str = "no proof and no counterexample was found") -> str:

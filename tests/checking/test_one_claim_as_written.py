@@ -36,6 +36,15 @@ def test_a_list_with_two_readings_accuses_nothing_that_one_of_them_makes_true():
         ("np <= n", "0 < p < 1, n > 0", r"write n\*p"),
         ("x + y > 0", "xy > 0", r"condition 1: xy is other names"),
         ("logx <= x", "x > 0", r"write log\(x\)"),
+        ("2*αβ <= α^2 + β^2", (), r"write alpha\*beta"),
+        ("2*x₁x₂ <= x₁^2 + x₂^2", (), r"write x_1\*x_2"),
+        ("πr^2 >= 3*r^2", (), r"write pi\*r"),
+        ("xe^(-x) <= 1", "x > 0", r"write x\*e"),
+        ("nlogn <= n^2", "n >= 1", r"write n\*log\(n\)"),
+        ("cosx <= 1", (), r"write cos\(x\)"),
+        ("sqrt2 > 1", (), r"write sqrt\(2\)"),
+        ("n!=n*(n-1)!", (), "factorial"),
+        ("x < inf", (), "written oo"),
         ("√x² >= 0", (), "how far this root reaches"),
         ("min(x, 1,000) <= 1", (), "no commas"),
         ("φ <= ϕ", (), "one name"),
@@ -56,6 +65,8 @@ def test_what_has_two_readings_is_refused(claim, given, cause):
         ("2ᵏ⁺¹ > 0", "2^(k + 1) > 0"),
         ("xᵢ^2 + ξ^2 >= 0", "x_i^2 + xi^2 >= 0"),
         ("μ^2 + m^2 + u^2 >= 0", "mu^2 + m^2 + u^2 >= 0"),
+        ("cost^2 + t^2 >= 0", "cost^2 + t^2 >= 0"),
+        ("x^2 +\ne^x > 0", "x^2 + exp(x) > 0"),
         ("eta^2 + e^(t*a) > 0", "eta^2 + exp(t*a) > 0"),
         ("\n  x^2\n  >= 0\n", "x^2 >= 0"),
     ],
@@ -102,6 +113,7 @@ def test_a_symbol_is_the_same_in_text():
 
 
 def test_every_sign_of_a_symbol_is_a_condition():
+    assert prove(sp.Le(sp.Symbol("z", positive=False), 0, evaluate=False)).status == "proved"
     zero = sp.Symbol("z", zero=True)
     assert prove(sp.Le(x**2 + zero, x**2, evaluate=False)).status == "proved"
     assert prove(sp.Gt(sp.Symbol("p", positive=True), 1)).witness["p"] <= Fraction(1)

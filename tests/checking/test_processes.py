@@ -17,6 +17,7 @@ from flint import ctx
 import knnproof
 from knnproof.checking import documents
 from knnproof.checking.trial import LINES_FOR_WORKERS
+from knnproof.checking.workers import IDLE_SECONDS
 from knnproof.cli import main
 from knnproof.errors import SearchFault
 from knnproof.search import attempts
@@ -107,6 +108,17 @@ def test_a_killed_worker_or_ctrl_c_ends_the_run(victim, code):
         "knnproof: a worker process was killed, perhaps for want of memory\n" if code == 4 else ""
     )
     assert not [worker for worker in workers if worker.is_running()]
+
+
+@several_cores
+def test_workers_end_with_a_parent_that_is_killed():
+    with subprocess.Popen([sys.executable, "-m", "knnproof", "audit"], stderr=subprocess.DEVNULL) as run:
+        while not any(worker.children() for worker in workers_of(run)):
+            time.sleep(0.05)
+        workers = workers_of(run)
+        run.kill()
+    _, alive = psutil.wait_procs(workers, timeout=IDLE_SECONDS / 2)
+    assert [worker for worker in alive if worker.status() != psutil.STATUS_ZOMBIE] == []
 
 
 @several_cores

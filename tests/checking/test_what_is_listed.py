@@ -35,7 +35,7 @@ def test_infinity_is_no_witness(checked):
 
 def test_the_length_of_an_index_is_a_hypothesis(checked):
     result = checked("integer m\nindex i in 1..m\nclaim c: m > 0")
-    assert (result.status, result.rests_on) == ("proved", ("hypothesis: m >= 1",))
+    assert (result.status, result.rests_on) == ("proved", ("hypothesis: integer m", "hypothesis: m >= 1"))
 
 
 def test_a_witness_meets_the_hypotheses_on_other_variables_too(checked):
@@ -58,6 +58,11 @@ def test_hypotheses_that_only_a_model_could_meet_are_named(checked):
 def test_a_chain_whose_links_have_no_value_may_have_ends_that_do(checked):
     [claim] = checked("claim c: 1\n  = 1/0\n  = 1").claims
     assert (claim.status, [step.status for step in claim.steps]) == ("undecided", ["undefined", "undefined"])
+
+
+def test_a_later_hypothesis_may_not_make_a_constant_grow(checked):
+    with pytest.raises(InputError, match="may grow"):
+        checked(GROWING + "claim c: 1/C\n  <= O(1) with 1/C\nassume C == 1/n")
 
 
 def test_what_a_constant_does_not_depend_on_is_a_hypothesis(checked):

@@ -36,6 +36,17 @@ REFUSED = {
     "one on for two events": ("source w\npredicate A, B on w", "whether A depends on w"),
     "one on for two parameters": ("claim c(source w, A, B on w): 1 > 0", "whether A depends on w"),
     "a symbol named like a form": ("real mean(real)", "built in"),
+    "one on for two events as parameters": (
+        "claim c(source w, predicate A, predicate B on w): 1 > 0",
+        "whether A",
+    ),
+    "a constant in a random symbol's place": (COIN + "claim c(Z): E(Z^2) == E(Z)^2", "hides a random Z"),
+    "a variable that an equation ties": (
+        "real x, y\nassume y == x^2\nclaim c: integral(y, x, 0, 1) > 0",
+        "an outer x",
+    ),
+    "a constant declared": ("real e > 0", "e is built in"),
+    "two values in a model": ("real x\nmodel m:\n  x = 1\n  x = 2", "two values"),
     "two letters": ("real ε, ϵ", "one name"),
     "a look-alike": ("real x, \N{CYRILLIC SMALL LETTER HA}", "one name"),
 }
@@ -78,8 +89,9 @@ def test_two_files_share_a_name_only_if_they_declare_it_alike(checked):
     ("text", "meant"),
     [
         ("real a, b > 0\nclaim c: a*b > 0", "a > 0"),
+        ("real M > 0, -M <= x, y <= M\nclaim c: x - y <= 2*M", "x <= M, -M <= y"),
         ("real 0 < p, q < 1\nclaim c: p*q < 1", "p < 1, 0 < q"),
-        ("real x > 0\nclaim c(x): x + 1 > 1", "x == x"),
+        ("real x > 0\nclaim c(x): x + 1 > 1", "at x = -1, unless x > 0"),
         (INDEX + "claim c(integer i): i <= m", "i <= m"),
         ("real x\nclaim c: x > 0\nassume x > 1", "x > 1"),
     ],
@@ -88,6 +100,27 @@ def test_a_counterexample_must_meet_what_may_also_be_meant(checked, text, meant)
     [step] = checked(text).steps
     assert step.status == "undecided"
     assert meant in step.reason
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "real x, c > 0\nrefute r: c*x >= 0",
+        "real x, c > 0\nclaim a: exp(c*x)\n  >= 1 + c*x\n  printed >= 1",
+        "real x > 0\nrefute r(x): x >= 0 with x = -1",
+        "real x, 0 < p < 1\nclaim a: x < 1",
+        "real a, b > a\nclaim c: a > 0",
+    ],
+)
+def test_the_wider_reading_is_not_held_against_a_writer_who_cannot_mean_it(checked, text):
+    assert checked(text).steps[-1].status == "refuted"
+
+
+def test_two_used_files_may_each_bound_a_variable(checked):
+    assert (
+        checked("use one, other\nclaim c: 1 < n < 5", one="integer n > 1", other="integer n < 5").status
+        == "proved"
+    )
 
 
 def test_a_line_that_is_false_on_both_readings_is_refuted(checked):

@@ -31,7 +31,9 @@ def test_a_few_hundred_files(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("chunk", range(100))
-def test_a_hundred_thousand_files(chunk, tmp_path):
+def test_a_hundred_thousand_files(chunk, tmp_path, monkeypatch):
+    # Half of the time would go into the further turns of lines that stay undecided.
+    monkeypatch.setattr("knnproof.search.attempts.LINE_TURNS", 1)
     assert_right_and_mostly_decided(range(chunk * CHUNK, (chunk + 1) * CHUNK), tmp_path)
 
 

@@ -278,3 +278,14 @@ def test_certificates_of_earlier_releases_replay(release):
         "refuted: n^2 <= 2^n\n  given n >= 1\n  for integer n\n  it fails at n = 3",
         "undefined: log(x) <= x\n  a side has no value at x = -1",
     ]
+
+
+def test_a_parameter_that_hides_a_variable_replays(tmp_path, checked):
+    [step] = checked("real t > 0\nclaim square(t): t^2 >= 0").steps
+    assert outcome(replayed(step.verdict.ruling, tmp_path)) == "proved: t^2 >= 0\n  given t' > 0"
+
+
+def test_a_file_with_no_certificate_says_so(tmp_path):
+    save([], tmp_path / "none.json")
+    with pytest.raises(InputError, match="holds no certificate"):
+        replay(tmp_path / "none.json")

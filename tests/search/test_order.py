@@ -5,7 +5,7 @@ import pytest
 from knnproof.kernel import terms as t
 from knnproof.kernel.context import Context
 from knnproof.search.engine.goals import Goal, glance
-from knnproof.search.scalar import algebra, calculus, order, subdivision
+from knnproof.search.scalar import algebra, calculus, occasions, order, subdivision
 from knnproof.search.scalar.moves import Features
 
 X, Y, N = t.var("x"), t.var("y"), t.var("n", integer=True)
