@@ -58,7 +58,12 @@ def _range_end(parser: Parser, closed: bool, end: Term) -> Fraction | None:
 
 
 def _refuse_one_on_for_two(before: Token, symbol: Symbol, remedy: str) -> None:
-    """Taking A in `A, B on w` for a constant would prove E(A*B) == E(A)*E(B)."""
+    """Taking A in `A, B on w` for a constant would prove E(A*B) == E(A)*E(B).
+
+    In `c, Z on w` the letters tell.
+    """
+    if before.text[0].islower() and symbol.name[0].isupper():
+        return
     sources = ", ".join(source.name for source in symbol.sources)
     raise before.place.error(
         f"it is unclear whether {before.text} depends on {sources} too; "
@@ -101,7 +106,7 @@ def _conditioned(parser: Parser, sort: str, declared: set[str]) -> Term:
         for token in (token for token in typed if token.text in sides or token.text in CONSTANTS):
             scope.declare(token.text, Term(SORTS[sort], (), token.text), Origin(token.place, t.FALSE))
         raise at.place.error("this declares no variable; name it first, and state the condition with assume")
-    if sort == "integer" and len(links) == 1 and len(new) == 2:
+    if sort == "integer" and len(links) == 1 and len(new) == 2 and links[0].op not in ("<", "<="):
         raise at.place.error(
             f"it is unclear whether both {' and '.join(sorted(new))} are integers; declare them first"
         )

@@ -68,6 +68,8 @@ def test_what_has_two_readings_is_refused(checked, case):
         INDEX + "claim c: sum(i, i, 1, 3) == 6",
         "use knn\nlet phi(x) = x^2\nclaim c: phi(3) == 9",
         "real x, y, x < y\nclaim c: x <= y",
+        "integer k <= n\nclaim c: k < n + 1/2",
+        "source w\nreal c, Z on w in [0, 1]\nclaim a: E(c*Z) == c*E(Z)",
         "integer 1 <= k <= n\nclaim c: n > 0",
         "source w\nreal Z on w in [0, 1], c\nclaim c: E(c*Z) == c*E(Z)",
         "claim c(source w, real c, Z on w) if bounded(Z, w): mean(c*Z, w) == c*mean(Z, w)",
