@@ -6,6 +6,7 @@ so a script needs no `if __name__ == "__main__"`, and it notices when one is kil
 
 from __future__ import annotations
 
+import atexit
 import gc
 import os
 import signal
@@ -53,6 +54,7 @@ def _start(parent: int) -> None:
         threading.Thread(target=_end_with, args=[parent], daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
     gc.disable()
+    atexit.register(os._exit, 0)  # After z3 is stopped, and before all that was built is taken apart.
     import_module("knnproof.checking.jobs")
 
 

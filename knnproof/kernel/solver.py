@@ -126,6 +126,22 @@ def _running() -> _Solver:
 
 
 @lru_cache(maxsize=2**10)
+def _answers_to(question: str) -> dict[int, tuple[tuple[str, ...], int]]:
+    """What z3 has said to this very text, by the effort that it was allowed."""
+    return {}
+
+
+def _remembered(question: str, effort: int) -> tuple[tuple[str, ...], int]:
+    """A run that ended within its limit would have been the same under any limit above what it used."""
+    answers = _answers_to(question)
+    for lines, used in answers.values():
+        if lines[:1] in (("sat",), ("unsat",)) and used < effort:
+            return lines, used
+    if effort not in answers:
+        answers[effort] = _answered(question, effort)
+    return answers[effort]
+
+
 def _answered(question: str, effort: int) -> tuple[tuple[str, ...], int]:
     """The answer, and the resource units that it took."""
     solver = _running()
@@ -142,7 +158,7 @@ def _answered(question: str, effort: int) -> tuple[tuple[str, ...], int]:
 def ask(question: str, effort: int) -> list[str]:
     """The lines of z3's answer, within `effort` of its resource units. There are none if it was stopped."""
     try:
-        lines, used = _answered(question, effort)
+        lines, used = _remembered(question, effort)
     except OSError:
         lines, used = (), effort
     spend(150 + used // UNITS_PER_WORK)

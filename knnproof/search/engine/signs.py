@@ -12,7 +12,7 @@ from knnproof.kernel.operators import OPAQUE
 from knnproof.kernel.polynomials import Poly
 from knnproof.kernel.terms import Term
 from knnproof.search.engine import sampling, shapes
-from knnproof.search.engine.goals import Goal, Script, Tactic, quick, solve
+from knnproof.search.engine.goals import Goal, Script, Tactic, attempt, quick, solve
 from knnproof.search.engine.smt import arithmetic
 
 
@@ -72,7 +72,14 @@ def establish(script: Script, term: Term, tactic: Tactic, share: float = 0.3) ->
     if key in memory:
         return False
     before = script.goal.search.cut_short
-    if any(script.try_have(claim, tactic, share) for claim in guesses(script.goal, term)):
+    claims = guesses(script.goal, term)
+    if (
+        not shapes.is_scalar(term)
+        and len(claims) == 2
+        and not attempt(script.goal.of(claims[1]), tactic, share)
+    ):
+        claims = []  # With no sample to go by, most guesses fail. Where >= does, > need not be tried.
+    if any(script.try_have(claim, tactic, share) for claim in claims):
         return True
     if script.goal.search.cut_short == before:
         memory[key] = None
