@@ -113,6 +113,8 @@ def _in_model(
     model, fixed = given.with_values(certificate.witness), question.meaning
     extends = fixed.laws.items() <= model.laws.items() and fixed.values.items() <= model.values.items()
     require(extends, "the model changes what the library's symbols mean")
+    for name in model.values:
+        require(isinstance(name, Symbol) or name.op in ("var", "int", "point"), "a model cannot fix", name)
     world = semantics(model, index_lengths(question.facts))
     for demand in (*question.demands, *declared_ranges(model, fixed)):
         require(world.meets(demand), "the model is not shown to meet", demand)

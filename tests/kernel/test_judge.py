@@ -156,3 +156,9 @@ def test_a_source_draws_only_what_its_law_allows():
 
     assert status(Question(t.rel(Z(), "<", 1)), drawn(1)) == "refuted"
     assert status(Question(t.rel(Z(), "<=", 1)), drawn(2)) == "rejected"
+
+
+def test_a_model_cannot_fix_an_index():
+    question = Question(t.rel(i, "<=", m), facts=tuple(index_facts(i, m)))
+    beyond = SmallModel("beyond", values={m: t.ONE, i: t.num(2)})
+    assert status(question, Certificate("refuted", GLANCE, model=beyond)) == "rejected"
