@@ -98,11 +98,23 @@ class Names:
                 return self.mean(self.declared.get(name), body, local)
             case ("call", name, arguments, _):
                 return MEANINGLESS if name in local else self.mention(name, arguments, local)
+            case (("forall" | "exists") as kind, name, False, body) if index := self.index(name, local):
+                body = self.resolve(body, local)
+                if kind == "forall":
+                    return ("every", index, body, index.low, index.high)
+                return ("not", ("every", index, ("not", body), index.low, index.high))
             case (("forall" | "exists") as kind, name, whole, body):
                 bound = new_local(name, whole)
                 return (kind, bound, self.resolve(body, local | {name: ("unknown", bound)}))
             case (operator, *parts):
                 return (operator, *(self.resolve(part, local) for part in parts))
+
+    def index(self, name, local):
+        """The index that a name stands for, if any: a quantifier over it keeps its range."""
+        meaning = self.declared.get(name)
+        if isinstance(meaning, Unknown) and meaning.kind == "index":
+            return meaning if local.get(name, ("unknown", meaning)) == ("unknown", meaning) else None
+        return None
 
     def mention(self, name, arguments, local):
         if name not in self.declared:

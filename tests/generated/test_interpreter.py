@@ -19,6 +19,7 @@ TRUE = [
     "claim c: forall(integer t: t > 0 => t >= 1)",
     "claim c: exists(t: 7*t == 100)",
     f"{INDEXED}; claim c: sum(Z, i, 1, m) == m*avg(Z)",
+    f"{INDEXED}; claim c: forall(i: i > 0 => i >= 1)",
     f"{TWO_SOURCES}; claim c: E(Y*Z) == E(Y)*E(Z)",
     f"{TWO_SOURCES}; claim c: E(Z given w) == Z",
 ]
@@ -35,6 +36,7 @@ FALSE = [
     "source w; real A, B on w in [0, 1]; claim c: E(A*B) == E(A)*E(B)",
     f"{INDEXED}; claim c: sum(Z, i, 1, m)^2 == m*sum(Z^2, i, 1, m)",
     f"{INDEXED}; claim c: forall(integer i: i <= m)",
+    f"{INDEXED}; claim c: exists(i: i > m)",
     f"{TWO_SOURCES}; claim c(w): E(Z^2) == E(Z)^2",
 ]
 
