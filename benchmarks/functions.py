@@ -92,7 +92,7 @@ def cell(row, n):
 
 def main(words):
     timed = {call.partition("(")[0] for call, *_ in CALLS}
-    if missing := set(knnproof.__all__) - timed - {"InputError"}:
+    if missing := set(knnproof.__all__) - timed - {"InputError", "InternalError"}:
         sys.exit(f"no row times {', '.join(sorted(missing))}")
     print("| Call | n | Small, s | Usual, s | Ten times, s | MB |\n|---|---|--:|--:|--:|--:|")
     for row, (call, _, unit, sizes) in enumerate(CALLS):
