@@ -138,6 +138,7 @@ def gather(searcher: Searcher, certificate: Certificate | None) -> Opinion:
                 sides=(float(left), float(right)),
                 slack=0.0 if abs(relative) < TOLERANCE**1.5 else float(slack),
                 where=where,
+                evaluations=1,
                 point={str(variable): value for variable, value in point.items()},
             )
             if not has_proof or relative >= -TOLERANCE:
