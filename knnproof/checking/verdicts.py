@@ -158,9 +158,9 @@ class Verdict:
         )
 
     def as_sympy(self) -> Any:
-        from knnproof.derivation.sympy_out import to_sympy
+        from knnproof.derivation.sympy_out import relation_of
 
-        return to_sympy(self.claim)
+        return relation_of(self.question)
 
 
 def _spelled_out(statement: Statement) -> Term:

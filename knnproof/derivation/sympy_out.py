@@ -9,6 +9,7 @@ import sympy as sp
 
 from knnproof.fold import Fold
 from knnproof.kernel import terms as t
+from knnproof.kernel.questions import Question
 from knnproof.kernel.terms import Term
 
 FUNCTIONS: dict[str, Any] = {
@@ -40,6 +41,11 @@ CONSTANTS = {
     t.FALSE: sp.false,
     t.call("exp", 1): sp.E,
 }
+
+
+def relation_of(question: Question) -> Any:
+    """What `as_sympy()` gives."""
+    return to_sympy(question.claim)
 
 
 def to_sympy(term: Term, positive: Collection[Term] = ()) -> Any:
