@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 
 from knnproof.checking.cache import Cache
-from knnproof.checking.results import Claim, Report, Result, Step, Support
+from knnproof.checking.results import Claim, Report, Result, Site, Step, Support
 from knnproof.checking.trial import Heard, Trial
 from knnproof.checking.workers import Workers
 from knnproof.derivation.document import CHECKED, Document, Entry, closure
@@ -39,6 +39,10 @@ def check_claims(claims: Sequence[tuple[Document, Entry]], known: Cache) -> list
 def _result(document: Document, entries: list[Entry], trial: Trial) -> Result:
     claims = {entry: _claim(entry, trial) for entry in entries}
     behind = closure(*(document.results or entries), *(entry for entry in entries if entry.role == "refute"))
+    behind = _with_shared(behind)
+    # A result that borrows a lemma from another paper does not take on the slips of that paper's proof.
+    homes = {entry: trial.homes[entry] for entry in _with_shared([*behind, *entries])}
+    alike = [(home.id, entry) for entry, home in homes.items() if home.publication == document.publication]
     slips = [
         f"{entry.place.file}:{heard.line.place.line}"
         for entry in behind
@@ -57,7 +61,21 @@ def _result(document: Document, entries: list[Entry], trial: Trial) -> Result:
         tuple(slips),
         tuple(document.examples),
         tuple((heard.assignment, heard.attempt) for heard in everything if heard.attempt.certificate),
+        document.publication,
+        document.at,
+        tuple(site for id, entry in alike for site in _announced(id, entry)),
+        tuple((Site(id, entry.name), entry.annotation) for id, entry in alike if entry.annotation.replaces),
     )
+
+
+def _with_shared(entries: list[Entry]) -> list[Entry]:
+    return list(dict.fromkeys([*entries, *(other for entry in entries for other in entry.shares)]))
+
+
+def _announced(id: str, entry: Entry) -> Iterator[Site]:
+    if entry.annotation.kind == "slip":
+        yield Site(id, entry.name)
+    yield from (Site(id, entry.name, line.place.line or 0) for line in entry.lines if line.printed)
 
 
 def _expected(entry: Entry, heard: Heard) -> str:
@@ -77,6 +95,8 @@ def _step(entry: Entry, heard: Heard) -> Step:
         heard.verdict,
         heard.attempt.opinion,
         line.note or (entry.note if entry.role == "refute" else ""),
+        place=line.annotation.at or entry.annotation.at,
+        annotation=line.annotation,
     )
 
 
@@ -87,7 +107,7 @@ def _in_words(body: Term, condition: Term) -> str:
 def _claim(entry: Entry, trial: Trial) -> Claim:
     number = entry.place.line or 0
     if entry.role == "informal":
-        return Claim(entry.name, number, entry.text, "informal", note=entry.note)
+        return Claim(entry.name, number, entry.text, "informal", note=entry.note, annotation=entry.annotation)
     if entry.role == "cite":
         statement = entry.text if entry.body is t.TRUE else _in_words(entry.body, entry.condition)
         return Claim(
@@ -99,6 +119,7 @@ def _claim(entry: Entry, trial: Trial) -> Claim:
             (),
             frozenset([Support("cited", entry.name)]),
             entry.note,
+            entry.annotation,
         )
     verdict = trial.verdicts[entry]
     return Claim(
@@ -110,6 +131,7 @@ def _claim(entry: Entry, trial: Trial) -> Claim:
         tuple(_step(entry, heard) for heard in trial.lines[entry]),
         frozenset(_supports(entry, trial)),
         entry.note,
+        entry.annotation,
     )
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from knnproof.checking.verdicts import Verdict
 from knnproof.crosscheck.opinion import Opinion
+from knnproof.derivation.annotations import Annotation, Publication
 from knnproof.derivation.document import Document
 
 if TYPE_CHECKING:
@@ -35,6 +36,14 @@ class Support(NamedTuple):
     text: str
 
 
+class Site(NamedTuple):
+    """A claim of the result with this id, or if `line` is not 0, its printed line there."""
+
+    result: str
+    claim: str
+    line: int = 0
+
+
 @dataclass(frozen=True)
 class Reading:
     """How a line of LaTeX was read. One that is not `checked` has no `formula`, or `alternatives`."""
@@ -47,7 +56,10 @@ class Reading:
 
 @dataclass(frozen=True)
 class Step:
-    """A line of a chain. `text` is what was typed, and `verdict.claim` what was judged."""
+    """A line of a chain. `text` is what was typed, and `verdict.claim` what was judged.
+
+    `place` is where it stands in the paper: its own place, or else that of its claim.
+    """
 
     claim: str
     line: int
@@ -60,6 +72,8 @@ class Step:
     evidence: Opinion = field(default_factory=Opinion)
     note: str = ""
     reading: Reading | None = None
+    place: str = ""
+    annotation: Annotation = Annotation()
 
     @property
     def status(self) -> str:
@@ -89,6 +103,12 @@ class Claim:
     steps: tuple[Step, ...] = ()
     supports: frozenset[Support] = frozenset()
     note: str = ""
+    annotation: Annotation = Annotation()
+
+    @property
+    def place(self) -> str:
+        """Where it stands in the paper."""
+        return self.annotation.at
 
     @property
     def status(self) -> str:
@@ -128,6 +148,13 @@ class Result:
     examples: tuple[str, ...] = ()
     #: The certificates that were found, for a `Cache`.
     found: tuple[tuple[Assignment, Attempt], ...] = field(default=(), repr=False, compare=False)
+    #: The paper that it is about, and that paper's name for it, such as "Lemma 2".
+    paper: Publication | None = None
+    place: str = ""
+    #: The slips that the files announce in the paper's proof of it, whether or not this run checks them.
+    announced: tuple[Site, ...] = ()
+    #: The claims behind it that stand in for a step of the paper, each with what its file says of that.
+    replaced: tuple[tuple[Site, Annotation], ...] = ()
 
     @property
     def status(self) -> str:

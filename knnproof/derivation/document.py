@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from knnproof.derivation.annotations import Annotation, Publication
 from knnproof.derivation.growth import Order
 from knnproof.derivation.scope import Scope
 from knnproof.derivation.tokens import Place
@@ -40,6 +41,7 @@ class Line:
     #: For a claim to refute, the values that its file offers.
     witness: Mapping[Term, Term] | None = None
     order: Order | None = None
+    annotation: Annotation = Annotation()
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +64,9 @@ class Entry:
     #: The named hypotheses that its file has assumed by then.
     assumed: tuple[Entry, ...] = ()
     note: str = ""
+    annotation: Annotation = Annotation()
+    #: The statements whose findings it shares.
+    shares: tuple[Entry, ...] = ()
 
     @cached_property
     def statement(self) -> Statement:
@@ -106,6 +111,9 @@ class Document:
     #: The ids of the results that say whether the paper's examples meet this file's hypotheses.
     examples: list[str] = field(default_factory=list)
     results: list[Entry] = field(default_factory=list)
+    #: The paper that it is about, and that paper's name for its results. Neither passes through `use`.
+    publication: Publication | None = None
+    at: str = ""
 
     @property
     def stated(self) -> list[Entry]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from knnproof.derivation import declarations
+from knnproof.derivation.annotations import Annotation, annotation
 from knnproof.derivation.blocks import Segment, Written
 from knnproof.derivation.document import CHECKED, TRUSTED, Document, Entry, Hint, Line, closure
 from knnproof.derivation.growth import Order
@@ -23,7 +24,31 @@ _LINKS = t.RELATIONS.keys() - {"!="}
 
 
 def _note(rows: list[Segment]) -> str:
-    return " ".join(word for row in rows for word in row.text[len("note:") :].split())
+    return " ".join(row.words for row in rows if row.words)
+
+
+def _annotated(entry: Entry, written: Written) -> Entry:
+    """Labelled rows belong to the printed line above them, or else to the whole statement."""
+    links = [row for row in written.rows if not row.is_words]
+    if entry.role not in CHECKED:
+        places = [row for row in (written.head, *links) if row.at]
+        for row in places[1:]:
+            raise row.place.error(f"this already has the place {places[0].at}")
+        return replace(entry, annotation=Annotation(places[0].at if places else ""))
+    lines, own = list(entry.lines), list[Segment]()
+    number, under = len(lines) - len(links) - 1, dict[int, list[Segment]]()
+    for row in written.rows:
+        if not row.is_words:
+            number += 1
+            lines[number] = replace(lines[number], annotation=Annotation(row.at))
+            if lines[number].printed:
+                under[number] = []
+        elif row.label:
+            under.get(number, own).append(row)
+    for number, rows in under.items():
+        at = lines[number].annotation.at or lines[number - 1].annotation.at
+        lines[number] = replace(lines[number], annotation=annotation(at, rows, "printed"))
+    return replace(entry, lines=tuple(lines), annotation=annotation(written.head.at, own, entry.role))
 
 
 class EntryReader:
@@ -47,13 +72,32 @@ class EntryReader:
         return entry
 
     def read(self, written: Written, role: str) -> Entry:
+        entry = _annotated(self._statement(written, role), written)
+        entry = replace(entry, shares=tuple(self._shared(entry, name) for name in entry.annotation.shares))
+        self._conditions_behind(entry)  # Now, so that a long row of claims needs no deep recursion later.
+        return entry
+
+    def _shared(self, entry: Entry, name: str) -> Entry:
+        visible = self.document.visible
+        if name not in visible:
+            raise entry.place.error(
+                f"no statement named {name} comes before this one{suggestion(name, visible)}"
+            )
+        other = visible[name]
+        if entry.role == "refute":
+            if other.role != "refute" or not other.annotation.kind or other not in self.document.entries:
+                raise entry.place.error(f"{name} is not a refute of this file with a finding to share")
+        elif other.annotation.kind != "slip" and not any(line.printed for line in other.lines):
+            raise entry.place.error(f"{name} has no slip to share")
+        return other
+
+    def _statement(self, written: Written, role: str) -> Entry:
         document, head = self.document, written.head
-        notes = [row for row in written.rows if row.is_note]
+        rows = [row for row in written.rows if not row.label]
+        notes = [row for row in rows if row.is_note]
         if role in TRUSTED and not document.scope.trusted:
             raise head.place.error(f"only the library may state a {role}; use claim, assume or cite")
-        text = (
-            head.text if role in CHECKED else written.joined([row for row in written.rows if not row.is_note])
-        )
+        text = head.text if role in CHECKED else written.joined([row for row in rows if not row.is_note])
         parser = Parser(text.partition(":")[0] if written.in_words else text, document.scope, head.place)
         place = parser.peek().place
         name = f"line_{place.line}" if parser.peek().text == ":" else parser.name()
@@ -78,11 +122,11 @@ class EntryReader:
         first, body = parser.peek(), parser.anything()
         left = parser.since(first)
         after = parser.of_kind("formula") if parser.accept("if") else t.TRUE
-        starts_a_chain = role in CHECKED and body.kind != "formula" and len(notes) < len(written.rows)
+        starts_a_chain = role in CHECKED and body.kind != "formula" and len(notes) < len(rows)
         body = parser.checked(body, "real" if starts_a_chain else "formula", first)
         entry = replace(entry, parameters=parameters, condition=t.all_of(before, after), body=body)
         if role == "refute" and not starts_a_chain and parser.accept("with"):
-            if len(notes) < len(written.rows):
+            if len(notes) < len(rows):
                 raise place.error("a counterexample given by `with` is for one formula, not for a chain")
             witness, hints = self._witness(parser, entry)
             return replace(entry, lines=(Line(first.place, left, body, hints, witness=witness),))
@@ -90,8 +134,7 @@ class EntryReader:
             entry = replace(entry, lines=(Line(first.place, left, body, self._hints(parser)),))
         parser.expect("")
         if role in CHECKED:
-            entry = self._chain(replace(entry, note=""), left, written.rows, parser.scope)
-            self._conditions_behind(entry)  # Now, so that a long row of claims needs no deep recursion later.
+            entry = self._chain(replace(entry, note=""), left, rows, parser.scope)
         return entry
 
     def _conditions_behind(self, entry: Entry) -> frozenset[Entry]:

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from knnproof.derivation import declarations, fences
-from knnproof.derivation.blocks import Written
+from knnproof.derivation.annotations import publication
+from knnproof.derivation.blocks import Written, has_a_name
 from knnproof.derivation.document import CHECKED, TRUSTED, Declared, Document, Entry
 from knnproof.derivation.entries import EntryReader
 from knnproof.derivation.model_blocks import completed, read_model
@@ -14,6 +15,7 @@ from knnproof.derivation.parser import Parser
 from knnproof.derivation.scope import Origin, Scope
 from knnproof.derivation.shared_bounds import conditions_in
 from knnproof.derivation.tokens import Place
+from knnproof.errors import suggestion
 from knnproof.kernel import terms as t
 from knnproof.kernel.terms import Term
 
@@ -37,13 +39,23 @@ def read_document(
         else:
             reader.read(part)
     reader.entries.refuse_later_growth()
+    _refuse_loose_annotations(reader.document, [part for part in parts if not isinstance(part, str)])
     return reader.document
 
 
-def _has_a_name(text: str) -> bool:
-    """Whether a colon stands outside all brackets, as in `margin(t): ...` and not in `forall(t: ...)`."""
-    before, colon, _ = text.partition(":")
-    return bool(colon) and before.count("(") == before.count(")")
+def _refuse_loose_annotations(document: Document, statements: list[Written]) -> None:
+    """Only at the end is it known which claims a file has, and whether it uses annotations at all."""
+    claims = [entry.name for entry in document.entries if entry.role == "claim"]
+    for entry in document.entries:
+        for name in (name for name in entry.annotation.repairs if name not in claims):
+            raise entry.place.error(f"its repair {name} is no claim of this file{suggestion(name, claims)}")
+    rows = (row for written in statements for row in (written.head, *written.rows))
+    if document.publication or any(row.at or row.label for row in rows):
+        for row in (row for written in statements for row in written.doubtful):
+            raise row.place.error(
+                f"it is unclear whether the `{row.text}` below is part of this note; "
+                "if so, indent it further, and if not, put it above the note"
+            )
 
 
 class _Reader:
@@ -84,7 +96,7 @@ class _Reader:
 
     def read(self, written: Written) -> None:
         document, keyword, head = self.document, written.keyword, written.head
-        names_entry = keyword == "assume" and _has_a_name(head.text)
+        names_entry = keyword == "assume" and has_a_name(head.text)
         if keyword in (*CHECKED, *TRUSTED, "condition", "cite", "informal") or names_entry:
             entry = self.entries.read(written, "condition" if names_entry else keyword)
             document.entries.append(entry)
@@ -93,6 +105,15 @@ class _Reader:
             if names_entry:
                 document.assumed.append(entry)
             return
+        if keyword == "paper":
+            self._paper(written)
+            return
+        for row in (row for row in (head, *written.rows) if row.at):
+            if keyword != "result":
+                raise row.place.error("only a named statement, a step or `result` can have a place after @")
+            if document.at:
+                raise row.place.error(f"the results of this file already have the place {document.at}")
+            document.at = row.at
         document.parts.append(Declared(head.place, keyword, written.text))
         if keyword == "model":
             self._model(written)
@@ -102,6 +123,14 @@ class _Reader:
             parser = Parser(written.joined(written.rows), document.scope, head.place)
             self._list(keyword, parser)
             parser.expect("")
+
+    def _paper(self, written: Written) -> None:
+        place, given = written.head.place, publication(written)
+        if self.document.publication:
+            raise place.error("this file has already named its paper")
+        self.document.publication = self.use(given, place).publication if isinstance(given, str) else given
+        if self.document.publication is None:
+            raise place.error(f"{given} names no paper")
 
     def _files(self, written: Written) -> None:
         for row in written.rows:

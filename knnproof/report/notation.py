@@ -76,7 +76,7 @@ def _link(text: str, scope: Scope) -> Link:
 
 def _parsed(entry: Entry, scope: Scope, order: Term | Symbol) -> Wording:
     written = _statement(entry.text)
-    rows = [row.text for row in written.rows if not row.is_note]
+    rows = [row.text for row in written.rows if not row.is_words]
     head, rows = (
         (written.head.text, rows) if entry.role in CHECKED else (" ".join([written.head.text, *rows]), [])
     )

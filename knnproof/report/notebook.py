@@ -28,7 +28,7 @@ from knnproof.report.report_markdown import formulas, paragraphs
 
 #: The tag of a cell whose output is SymPy's own printing.
 SYMPY_TAG = "sympy"
-_RIGHT_SIDE = re.compile(r"(?:^\s*|:[^<>=]*?\s)(<=?|>=?|==?)\s(?P<side>.*?)(?=\s(?:by|if|with)\s|#|$)")
+_RIGHT_SIDE = re.compile(r"(?:^\s*|:[^<>=]*?\s)(<=?|>=?|==?)\s(?P<side>.*?)(?=\s(?:by|if|with)\s|[#@]|$)")
 _LATEX_RIGHT_SIDE = re.compile(r"(?:\\[lg]eq?(?:slant)?\b|[<>=])(?P<side>.*?)(?=\\label|\\tag|%|$)")
 #: The constants to change, by preference: a summand's coefficient, any coefficient, any whole number.
 _CONSTANTS = (r"(?:^\s*|[+] )\d+(?=\*| ?[A-Za-z(\\])", r"(?<![\w./^])\d+(?=\*)", r"(?<![\w.])\d+(?![\w.])")
