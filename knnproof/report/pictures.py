@@ -6,7 +6,7 @@ import io
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from math import isfinite
+from math import isfinite, log
 from textwrap import fill, shorten
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +14,8 @@ from knnproof.checking.results import Claim, Result, Step
 from knnproof.kernel import terms as t
 from knnproof.kernel.terms import Term
 from knnproof.locking import exclusively
-from knnproof.report import samples, summary
+from knnproof.report import samples
+from knnproof.report.factors.ranking import Ranking, rankings, times
 from knnproof.report.outline import Outline
 from knnproof.report.samples import Graph, Sides
 
@@ -40,6 +41,10 @@ _STYLE: Any = {
 class Panel:
     caption: str
     draw: Callable[[Axes], None]
+
+
+def _cut(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[: length - 1]}…"
 
 
 @exclusively()  # Matplotlib's style and the filters of warnings belong to the process.
@@ -172,15 +177,24 @@ def of_conclusions(outline: Outline) -> list[Panel]:
     return panels
 
 
-def of_losses(outline: Outline) -> list[Panel]:
-    losses = summary.losses(outline)[::-1]
+def _factors(ranking: Ranking, total: float) -> Panel:
+    rows = [(factor.name, factor.size) for factor in ranking.factors]
+    if ranking.others:
+        rows.append((ranking.others_name, ranking.remainder))
 
     def draw(axes: Axes) -> None:
-        names = [f"{row.step.claim[:24]}\nline {row.step.line}" for _, row in losses]
-        bars = axes.barh(range(len(losses)), [ratio - 1 for ratio, _ in losses], 0.6, 1, color="0.7", ec=_INK)
-        axes.bar_label(bars, [f"×{ratio:.3g}" for ratio, _ in losses], padding=2)
-        logarithmic(axes, "x")
-        axes.set_yticks(range(len(losses)), names, fontsize=8)
-        axes.set(xlim=(1, min(losses[-1][0], 1e200) ** 1.4), ylim=(-0.6, max(3, len(losses)) - 0.4))
+        """A name stands above its bar, where it has the whole width."""
+        for place, (name, size) in enumerate(rows):
+            axes.barh(place, log(size) / log(total), 0.22, color="0.6", ec=_INK, linewidth=0.6)
+            axes.text(0, place - 0.22, f"{times(size)}  {_cut(name, 46)}", fontsize=8, in_layout=False)
+        axes.set(xlim=(0, 1), ylim=(max(4, len(rows)) - 0.6, -0.85), yticks=[])
+        axes.set_xticks([0, 1], [times(1), times(total)])
+        axes.spines["left"].set_visible(False)
 
-    return [Panel("Factors given away", draw)] if losses else []
+    name = _cut(ranking.chain.claim.place or ranking.chain.claim.name, 40)
+    return Panel(f"{name} loses {times(total)} {ranking.case}", draw)
+
+
+def of_losses(outline: Outline) -> list[Panel]:
+    """On a logarithmic scale, so that the bars' lengths add up to that of the axis."""
+    return [_factors(each, each.total) for each in rankings(outline) if each.total and each.factors]

@@ -13,6 +13,7 @@ from markupsafe import Markup
 from knnproof.checking.results import Report, Result, Step
 from knnproof.errors import printable
 from knnproof.report import boxes, pictures, prose, summary, wording
+from knnproof.report.factors import ranking
 from knnproof.report.outline import Code, Equation, Outline, Prose, outline
 
 #: The packages on which a verdict or a number can depend.
@@ -71,7 +72,8 @@ def page(report: Report, command: str = "") -> str:
         "counterexample": wording.counterexample,
         "grounds": wording.grounds,
         "slack": summary.slack,
-        "losses": summary.losses,
+        "rankings": ranking.rankings,
+        "times": ranking.times,
         "log": log,
     }
     environment.tests |= {

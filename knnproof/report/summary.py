@@ -10,7 +10,6 @@ from knnproof.report.outline import Chain, Outline, Row
 
 #: So that a status never depends on colour.
 MARKS = {"proved": "✓", "refuted": "✗", "undefined": "∅", "undecided": "?", "cited": "§", "informal": "~"}
-LARGEST_LOSSES = 6
 
 
 @dataclass(frozen=True)
@@ -66,12 +65,3 @@ def slack(step: Step) -> str:
     ratio = factor(step) or 1
     room = f"{step.evidence.slack + 0:.3g}"
     return f"{room} (×{ratio:.3g})" if ratio >= 1.005 else room
-
-
-def losses(outline: Outline) -> list[tuple[float, Row]]:
-    """The steps that give most away. One that applies an earlier claim would only repeat its loss."""
-    document = outline.result.document
-    claims = {name for name, entry in (document.visible if document else {}).items() if entry.role == "claim"}
-    rows = [row for chain in outline.chains for row in chain.rows if claims.isdisjoint(row.step.hints)]
-    found = [(ratio, row) for row in rows if (ratio := factor(row.step) or 1) >= 1.005]
-    return sorted(found, key=lambda pair: -pair[0])[:LARGEST_LOSSES]

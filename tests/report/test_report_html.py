@@ -63,13 +63,6 @@ def test_each_counterexample_has_its_witness_and_pictures(mixed, mixed_page):
         assert f"Line {step.line}: the two sides" in captions
 
 
-def test_losses_are_ranked_and_leave_out_inherited_ones(tmp_path):
-    path = tmp_path / "losses.md"
-    path.write_text("```chain\nclaim first: 1\n <= 2\n <= 14\n = 14\nclaim second: 1 <= 15 by first\n```")
-    table = re.search(r'<table class="losses">.*?</table>', page(knnproof.check(path)), re.DOTALL)[0]
-    assert re.findall(r"×([\d.]+)", table) == ["7", "2"]
-
-
 def test_curves_are_the_checked_sides_within_the_domain():
     sides = samples.sides_near(parse_formula("x^2 <= x"), [parse_formula("x <= 3")], {"x": Fraction(2)})
     for place, left, right in zip(sides.places, sides.left, sides.right, strict=True):
