@@ -36,6 +36,15 @@ RISKS, ONCE = (100, 10**6, 10**7), (1,)
 CALLS = [
     ("prove(claim)", SUM, "terms", (1, 3, 30)),
     ("verdict.as_sympy()", f"{SUM}; verdict = knnproof.prove(claim)", "terms", (1, 3, 30)),
+    *(
+        (
+            call,
+            f"{SUM}; step = knnproof.prove(claim).as_sympy(); (x,) = step.free_symbols",
+            "terms",
+            (1, 3, 30),
+        )
+        for call in ("symbols_of(step)", "Indicator(step)", "Mean(step.lhs, x)")
+    ),
     ("check('steps.md')", STEPS, "steps", (10, 100, 1000)),
     ("replay('p.json')", SAVED, "steps", (10, 100, 1000)),
     ("audit()", "", "", ONCE),

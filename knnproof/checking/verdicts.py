@@ -158,9 +158,16 @@ class Verdict:
         )
 
     def as_sympy(self) -> Any:
+        """The claim. Its symbols carry the declared signs and integers, but no other condition."""
         from knnproof.derivation.sympy_out import relation_of
 
         return relation_of(self.question)
+
+    def conditions_as_sympy(self) -> list[Any]:
+        """The claim's condition and the unnamed hypotheses that bear on it, in the symbols of `as_sympy`."""
+        from knnproof.derivation.sympy_out import conditions_of
+
+        return conditions_of(self.question)
 
 
 def _spelled_out(statement: Statement) -> Term:

@@ -9,6 +9,7 @@ from typing import Any
 
 import sympy as sp
 
+from knnproof.derivation.symbolic.objects import Indicator
 from knnproof.derivation.sympy_out import CONSTANTS, FUNCTIONS
 from knnproof.errors import InputError
 from knnproof.kernel import terms as t
@@ -17,7 +18,7 @@ from knnproof.kernel.context import Context
 from knnproof.kernel.operators import IllFormed
 from knnproof.kernel.terms import Term
 
-_OPS = {function: op for op, function in FUNCTIONS.items()}
+_OPS = {Indicator: "ind", **{function: op for op, function in FUNCTIONS.items()}}
 _TERMS = {constant: term for term, constant in CONSTANTS.items()}
 _SIGNS = {
     "zero": "==",
@@ -67,9 +68,10 @@ def _converted(node: Any, variables: Mapping[Any, Term], facts: tuple[Term, ...]
         return _TERMS[node] if node in _TERMS else variables[node]
     if isinstance(node, sp.Sum | sp.Integral) and all(len(limit) == 3 for limit in node.limits):
         return _binder("sum" if isinstance(node, sp.Sum) else "integral", node, node.limits, variables, facts)
-    if node.func not in _OPS or (node.func is sp.log and len(node.args) > 1):
+    op = next((_OPS[kind] for kind in type(node).__mro__ if kind in _OPS), None)
+    if op is None or (node.func is sp.log and len(node.args) > 1):
         raise InputError(f"{type(node).__name__} is not among the functions that can be checked: {node}")
-    op, args = _OPS[node.func], [_converted(arg, variables, facts) for arg in node.args]
+    args = [_converted(arg, variables, facts) for arg in node.args]
     while op in ("min", "max") and len(args) > 2:
         args = [t.call(op, *args[:2]), *args[2:]]
     return t.call(op, *args)

@@ -1,0 +1,1 @@
+"""The SymPy objects of which `sympy_out` builds its expressions."""
