@@ -64,6 +64,7 @@ def test_lemma_3_against_its_integrals_by_hand():
     assert ranking.total == pytest.approx((tail + 16) / truth)
     assert sorted(expected, key=lambda pair: -pair[1]) == sizes(ranking)
     assert ranking.factors[-1].name == "(12), step 1"
+    assert ranking.factors[1].name == "a step used for (14), line 2"
 
 
 def test_a_claim_is_opened_with_its_arguments_beside_the_other_summands(checked):

@@ -25,7 +25,7 @@ from knnproof.semantics.world import Draws, World
 #: Effort is counted in the steps of a `Valuation`. One term or hypothesis may take so many.
 STEPS_FOR_ONE = 40_000
 _STEPS_TO_START, _STEPS_FOR_QUADRATURE = 20, 200
-_GUESSES, _CASES_OF_A_MODEL = 2_000, 24
+_GUESSES, _CASES_OF_A_MODEL = 1_000, 12
 _ROUND = [Fraction(text) for text in ("1", "2", "1/2", "3", "1/4", "5", "3/4", "10", "1/10", "100", "-1")]
 #: So that the ratio of any two values is a float too.
 _SMALLEST, _LARGEST = 1e-150, 1e150

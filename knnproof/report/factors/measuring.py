@@ -50,14 +50,14 @@ class _Search:
     left: int = _EFFORT_FOR_CASES
 
     def tightest(self, listed: list[Family]) -> Iterator[Measurement]:
-        """Of each family. Values are guessed only if no model that needs no guess will do."""
+        """Of each family. Values are guessed only if no model that needs no guess can be evaluated."""
         for guessed in (False, True):
             for family in (family for family in listed if bool(family.unset) == guessed):
                 self.effort.left = allowed = min(self.left, _EFFORT_FOR_A_MODEL)
                 own = list(self._positive(family))
                 self.left -= allowed - self.effort.left
                 yield from sorted(own, key=lambda each: each.total)[:1]
-            if self.positive:
+            if self.evaluated:
                 return
 
     def _positive(self, family: Family) -> Iterator[Measurement]:

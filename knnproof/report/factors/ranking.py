@@ -31,7 +31,8 @@ _WORTH_LISTING = 1.005
 class Factor:
     """A step, and the factor by which it moves the whole bound. `file` is the id of the result that has it.
 
-    Its `name` is its place in the paper, if it has one. `remarks` are sentences on what the factor covers.
+    Its `name` is its place in the paper, or that of the nearest step that uses it, or else its line.
+    `remarks` are sentences on what the factor covers.
     """
 
     size: float
@@ -184,9 +185,11 @@ class _Ranker:
         before, after = sorted(loss.values, reverse=relation[0] == ">")
         place, line = self._place(loss.claim, loss.links), self._line(loss.claim, loss.links)
         remarks = [f"It takes the bound from {before:.4g} to {after:.4g}.", *self._remarks(loss)]
-        if loss.route and (is_repeated or not place):
-            outer = [(name, range(n, n + 1)) for name, n in loss.route]
-            remarks.append(f"Reached from {' → '.join(self._place(*at) or self._line(*at) for at in outer)}.")
+        route = [(name, range(n, n + 1)) for name, n in loss.route]
+        if not place and (around := [found for at in route if (found := self._place(*at))]):
+            place = f"a step used for {around[-1]}"
+        if route and (is_repeated or not place):
+            remarks.append(f"Reached from {self._route(route, in_full=is_repeated)}.")
         if place:
             remarks.append(f"In the derivation it is {line}.")
         return Factor(
@@ -199,6 +202,13 @@ class _Ranker:
             row(Box("phrase", "with"), *arguments) if arguments else None,
             tuple(remarks),
         )
+
+    def _route(self, route: list[tuple[str, range]], in_full: bool) -> str:
+        """Its middle is needed only to tell apart two uses of one step."""
+        stops = [self._line(*at) for at in route]
+        if len(stops) > 3 and not in_full:
+            stops[1:-1] = ["…"]
+        return " → ".join(stops)
 
     def _place(self, claim: str, links: range) -> str:
         """Where these links stand in the paper that the result is about."""
