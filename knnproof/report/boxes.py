@@ -39,6 +39,12 @@ _MATHML = {
     "subsup": "<msubsup>%s%s%s</msubsup>",
     "limits": "<munderover>%s%s%s</munderover>",
 }
+#: A line may break within brackets that are wider than this, in characters. A phone's line holds some 30.
+_LONG, _LONG_AND_TALL = 16, 22
+#: The halves of a tall bracket that may be broken have nothing to stretch to, so they have a fixed height.
+_BRACKET = (
+    '<mo stretchy="true" symmetric="true" minsize="2.4em" maxsize="2.4em" lspace="0" rspace="0">%s</mo>'
+)
 
 
 @dataclass(frozen=True)
@@ -46,7 +52,8 @@ class Box:
     """A leaf with `text`, or a `row`, a `fence` between the two characters of `text`, or a key of `_LATEX`.
 
     The leaves are letter (italic), word (upright), phrase (spaced words), number, infix (a line may break
-    before it), large (an integral or summation sign), mark (any other sign) and space.
+    before it), large (an integral or summation sign), bracket (half of a tall one), mark (any other
+    sign) and space.
     """
 
     kind: str
@@ -62,8 +69,16 @@ class Box:
         has_limits = self.kind == "limits" and bool(self.parts[1].items)
         return self.kind in ("fraction", "binomial") or has_limits or any(part.is_tall for part in self.parts)
 
+    @property
+    def width(self) -> int:
+        """Roughly, in characters."""
+        widths = [part.width for part in self.parts]
+        if self.kind in ("fraction", "binomial", "limits"):
+            return max(widths)
+        return len(self.text) + sum(widths) + (1 if self.kind == "infix" else 0)
 
-SPACE = Box("space")
+
+SPACE, COMMA = Box("space"), Box("mark", ",")
 
 
 def built(kind: str, *parts: Box) -> Box:
@@ -126,26 +141,36 @@ def _mathml(box: Box) -> str:
         "number": f"<mn>{text}</mn>",
         "infix": f'<mo form="infix" stretchy="false">{text}</mo>',
         "large": f"<mo>{text}</mo>",
+        "bracket": _BRACKET % text,
         "mark": _mark(box.text),
         "space": '<mspace width="0.17em"></mspace>',
     }[kind]
 
 
 def _opened(box: Box) -> Iterator[Box]:
-    """The items of a row, with those inside brackets that need not stretch."""
+    """The items of a row, with those inside long brackets. A short bracket stays on one line."""
     for item in box.items:
-        if item.kind == "fence" and not item.is_tall:
-            yield from (Box("mark", item.text[0]), *_opened(item.parts[0]), Box("mark", item.text[1]))
+        if item.kind == "fence" and item.width > (_LONG_AND_TALL if item.is_tall else _LONG):
+            opening, closing = (Box("bracket" if item.is_tall else "mark", sign) for sign in item.text)
+            yield from (opening, *_opened(item.parts[0]), closing)
         else:
             yield item
 
 
+def _may_break(stretch: list[Box], following: Box) -> bool:
+    """Before a sign or a phrase, and in a long stretch also between factors or after a comma."""
+    if not stretch:
+        return False
+    if following.kind in ("infix", "phrase"):
+        return True
+    return stretch[-1] in (SPACE, COMMA) and row(*stretch).width > _LONG
+
+
 def mathml(box: Box) -> str:
-    """Browsers do not break a `math` element, so there is one for each stretch that should stay on a line."""
+    """There is one `math` element for each stretch that should stay on a line."""
     stretches: list[list[Box]] = [[]]
     for item in _opened(box):
-        last = stretches[-1]
-        if last and (item.kind in ("infix", "phrase") or (last[-1] is SPACE and len(last) > 8)):
+        if _may_break(stretches[-1], item):
             stretches.append([])
         stretches[-1].append(item)
     return "<wbr>".join(_math_element(stretch) for stretch in stretches if stretch)
@@ -154,4 +179,5 @@ def mathml(box: Box) -> str:
 def _math_element(stretch: list[Box]) -> str:
     # A sign that stood alone in its element would lose the space around it.
     before = "<mrow></mrow>" if stretch[0].kind == "infix" else ""
-    return f'<math displaystyle="true">{before}{"".join(map(_mathml, stretch))}</math>'
+    # Firefox would break the line between any two children of `math`, so it has only one.
+    return f'<math displaystyle="true"><mrow>{before}{"".join(map(_mathml, stretch))}</mrow></math>'

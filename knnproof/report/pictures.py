@@ -6,6 +6,8 @@ import io
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
 from math import isfinite, log
 from textwrap import fill, shorten
 from typing import TYPE_CHECKING, Any
@@ -17,13 +19,18 @@ from knnproof.locking import exclusively
 from knnproof.report import samples
 from knnproof.report.factors.ranking import Ranking, rankings, times
 from knnproof.report.outline import Outline
-from knnproof.report.samples import Graph, Sides
+from knnproof.report.samples import Graph, Point, Sides
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+    from matplotlib.transforms import Bbox
 
 _INK, _ACCENT = "#1b1f24", "#1f5fa8"
 _INCHES = (3.7, 2.6)
+#: The characters in a line of a label, the lines in a label, and the characters in a number.
+_LINE, _LINES, _NUMBER = 42, 3, 15
+_RELATIONS = {"==": "=", "<=": "≤", ">=": "≥", "!=": "≠"}
 _STYLE: Any = {
     "font.size": 9,
     "axes.titlesize": 9,
@@ -47,6 +54,17 @@ def _cut(text: str, length: int) -> str:
     return text if len(text) <= length else f"{text[: length - 1]}…"
 
 
+def _frame(figure: Figure) -> Bbox | None:
+    """A larger one if a label reaches beyond the figure, since a clipped 1/10 reads as 1/1."""
+    from matplotlib.transforms import Bbox
+
+    labels = [text for axes in figure.axes for text in axes.texts]
+    drawn = figure.get_tightbbox(bbox_extra_artists=[*figure.axes, *labels])
+    if all(figure.bbox_inches.contains(x, y) for x, y in drawn.corners()):
+        return None
+    return Bbox.union([figure.bbox_inches, drawn.padded(0.1)])
+
+
 @exclusively()  # Matplotlib's style and the filters of warnings belong to the process.
 def _saved(panels: Sequence[Panel], kind: str, **options: Any) -> bytes:
     from matplotlib import style
@@ -63,7 +81,7 @@ def _saved(panels: Sequence[Panel], kind: str, **options: Any) -> bytes:
             panel.draw(axes)
         figure.tight_layout(pad=0.4, h_pad=1, w_pad=1)
         figure.set_layout_engine(None)  # With one, saving would draw the figure twice.
-        figure.savefig(file, format=kind, **options)
+        figure.savefig(file, format=kind, bbox_inches=_frame(figure), **options)
     return file.getvalue()
 
 
@@ -89,14 +107,37 @@ def logarithmic(axes: Axes, which: str) -> None:
     axis.set_minor_formatter("")
 
 
+def _assignment(name: str, value: Fraction) -> str:
+    if len(str(value)) <= _NUMBER:
+        return f"{name} = {value}"
+    return f"{name} ≈ {Decimal(value.numerator) / value.denominator:.6g}"
+
+
+def _axis_label(name: str, point: Point) -> str:
+    """The variable that moves, and the values of the others. Those for which there is no room are counted."""
+    fixed = [_assignment(other, value) for other, value in point.items() if other != name]
+    if not fixed:
+        return name
+    lines = [f"{name}, with {fixed[0]}"]
+    for shown, assignment in enumerate(fixed[1:], 1):
+        if len(f"{lines[-1]}, {assignment}") <= _LINE:
+            lines[-1] += f", {assignment}"
+        elif len(lines) < _LINES:
+            lines.append(assignment)
+        else:
+            lines.append(f"and {len(fixed) - shown} more")
+            break
+    return ",\n".join(lines)
+
+
 def _curves(sides: Sides, caption: str, marked: bool) -> list[Panel]:
     name, dots = str(sides.variable), "." if sides.variable.op == "int" else ""
 
     def frame(axes: Axes) -> None:
         if marked:
             axes.axvline(float(sides.point[name]), color="0.45", linestyle=":", label="witness")
-        others = ", ".join(f"{other} = {value}" for other, value in sides.point.items() if other != name)
-        axes.set_xlabel(shorten(f"{name}, with {others}" if others else name, 56))
+        axes.locator_params("x", integer=sides.variable.op == "int")
+        axes.set_xlabel(_axis_label(name, sides.point))
 
     def both(axes: Axes) -> None:
         axes.plot(sides.places, sides.left, f"{dots}-", color=_INK, label="left side")
@@ -137,11 +178,19 @@ def _bars(step: Step, caption: str) -> Panel:
         axes.bar_label(bars, fmt="%.6g", padding=2)
         axes.margins(0.2, 0.15)
 
-    return Panel(f"{caption} says left {step.verdict.claim.op.replace('==', '=')} right", draw)
+    relation = step.verdict.claim.op
+    return Panel(f"{caption}: the claim is left {_RELATIONS.get(relation, relation)} right", draw)
+
+
+def _name(step: Step) -> str:
+    """A printed line has the place of its repair, so it says which of the two it is."""
+    if not step.place:
+        return f"Line {step.line}"
+    return f"{step.place}, as printed" if step.printed else step.place
 
 
 def of_counterexample(result: Result, step: Step) -> list[Panel]:
-    verdict, document, caption = step.verdict, result.document, f"Line {step.line}"
+    verdict, document, caption = step.verdict, result.document, _name(step)
     if verdict.witness is None or verdict.family:
         return []
     panels = []

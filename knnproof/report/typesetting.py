@@ -9,7 +9,7 @@ from typing import TypeAlias
 from knnproof.kernel import terms as t
 from knnproof.kernel.questions import index_lengths
 from knnproof.kernel.terms import Term
-from knnproof.report.boxes import LETTERS, SPACE, Box, built, fenced, row
+from knnproof.report.boxes import COMMA, LETTERS, SPACE, Box, built, fenced, row
 
 # _OPEN is for a sum sign or a slash, which would swallow a factor that came after it.
 _IMPLIES, _OR, _AND, _RELATION, _SUM, _OPEN, _PRODUCT, _POWER, _ATOM = range(9)
@@ -18,7 +18,7 @@ Laid: TypeAlias = tuple[Box, int]
 _SIGNS = {"==": "=", "<=": "≤", ">=": "≥", "!=": "≠"}
 _BRACKETS = {"abs": "||", "floor": "⌊⌋", "ceil": "⌈⌉"}
 _LETTERS = LETTERS | {"epsilon": "ε", "eps": "ε", "phi": "φ"}
-_COMMA, _MINUS = Box("mark", ","), Box("mark", "−")
+_MINUS = Box("mark", "−")
 _LARGEST_EXPONENT = 16
 
 
@@ -119,7 +119,7 @@ class Typesetter:
         return self._call(head, (term.value,) if op == "size" else args), _ATOM
 
     def _call(self, head: Box, args: Iterable[Term]) -> Box:
-        return row(head, fenced(_joined(map(self, args), _COMMA)))
+        return row(head, fenced(_joined(map(self, args), COMMA)))
 
     def _logic(self, term: Term) -> Laid:
         op, args = term.op, term.args
@@ -147,7 +147,7 @@ class Typesetter:
 
     def _quantified(self, quantifier: str, variables: list[Term], body: Term) -> Laid:
         declared = (self(t.call("integer", v) if v.op == "int" else v) for v in variables)
-        return row(Box("mark", quantifier), _joined(declared, _COMMA), Box("mark", ":"), self(body)), _IMPLIES
+        return row(Box("mark", quantifier), _joined(declared, COMMA), Box("mark", ":"), self(body)), _IMPLIES
 
     def _of_num(self, term: Term) -> Laid:
         if term.value.denominator > 1:
@@ -242,7 +242,7 @@ class Typesetter:
     def _expectation(self, term: Term) -> Laid:
         """Means over several sources are one E, given the random sources that they leave free."""
         fixed = [v for v in t.ordered(term.free) if v.op == "source" and v.value.kind == "space"]
-        given = [sign("∣"), _joined(map(self, fixed), _COMMA)] if fixed else []
+        given = [sign("∣"), _joined(map(self, fixed), COMMA)] if fixed else []
         averaged: set[Term] = set()
         while term.op == "mean" and term.args[0].value.kind == "space" and term.args[0] not in averaged:
             averaged.add(term.args[0])
