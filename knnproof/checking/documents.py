@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 
 from knnproof.checking.cache import Cache
 from knnproof.checking.results import Claim, Report, Result, Site, Step, Support
@@ -105,33 +106,29 @@ def _in_words(body: Term, condition: Term) -> str:
 
 
 def _claim(entry: Entry, trial: Trial) -> Claim:
-    number = entry.place.line or 0
+    claim = Claim(
+        entry.name,
+        entry.place.line or 0,
+        entry.text,
+        "informal",
+        note=entry.note,
+        annotation=entry.annotation,
+        home=trial.homes[entry].id,
+    )
     if entry.role == "informal":
-        return Claim(entry.name, number, entry.text, "informal", note=entry.note, annotation=entry.annotation)
+        return claim
     if entry.role == "cite":
         statement = entry.text if entry.body is t.TRUE else _in_words(entry.body, entry.condition)
-        return Claim(
-            entry.name,
-            number,
-            statement,
-            "cited",
-            None,
-            (),
-            frozenset([Support("cited", entry.name)]),
-            entry.note,
-            entry.annotation,
-        )
+        supports = frozenset([Support("cited", entry.name)])
+        return replace(claim, statement=statement, expected="cited", supports=supports)
     verdict = trial.verdicts[entry]
-    return Claim(
-        entry.name,
-        number,
-        _in_words(verdict.claim, verdict.question.condition),
-        CHECKED[entry.role],
-        verdict,
-        tuple(_step(entry, heard) for heard in trial.lines[entry]),
-        frozenset(_supports(entry, trial)),
-        entry.note,
-        entry.annotation,
+    return replace(
+        claim,
+        statement=_in_words(verdict.claim, verdict.question.condition),
+        expected=CHECKED[entry.role],
+        verdict=verdict,
+        steps=tuple(_step(entry, heard) for heard in trial.lines[entry]),
+        supports=frozenset(_supports(entry, trial)),
     )
 
 

@@ -104,6 +104,8 @@ class Claim:
     supports: frozenset[Support] = frozenset()
     note: str = ""
     annotation: Annotation = Annotation()
+    #: The id of the file that states it. A result may conclude with a claim of another file.
+    home: str = ""
 
     @property
     def place(self) -> str:

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
 def configure(parser: argparse.ArgumentParser, notebook: bool = True) -> None:
     add = parser.add_argument
-    add("--steps", action="store_true", help="show every step, with its slack")
+    add("--details", action="store_true", help="show every finding, file and failure in full")
+    add("--steps", action="store_true", help="show the details, and every step with its slack")
     add("--json", action="store_true", help="print everything as JSON")
     add("--html", metavar="FILE", type=output, help="write the report as one page that works offline")
     if notebook:
@@ -71,6 +72,6 @@ def deliver(report: Report, args: argparse.Namespace, grounds: bool) -> int:
     else:
         from knnproof.report.report_text import show
 
-        show(report, args.steps, grounds)
+        show(report, args.details, args.steps, grounds)
     _write_files(report, args)
     return report.exit_code

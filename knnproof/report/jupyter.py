@@ -13,7 +13,7 @@ def bundle(found: Any) -> dict[str, str]:
     from knnproof.checking.results import Claim, Result, Step
     from knnproof.checking.verdicts import Verdict
     from knnproof.report import report_markdown as markdown
-    from knnproof.report import wording
+    from knnproof.report import tally, wording
     from knnproof.report.outline import bare_chain, outline
 
     if isinstance(found, Verdict):
@@ -23,9 +23,9 @@ def bundle(found: Any) -> dict[str, str]:
     elif isinstance(found, Claim):
         rich, plain = markdown.of_chain(bare_chain(found)), f"{found.name}: {found.status}"
     elif isinstance(found, Result):
-        rich, plain = markdown.of_outline(outline(found)), f"{found.id}: {found.status}"
+        rich, plain = markdown.of_outline(outline(found)), f"{found.id}: {tally.standing(found)}"
     else:
-        rich, plain = markdown.of_report(found), "\n".join(f"{r.id}: {r.status}" for r in found)
+        rich, plain = markdown.of_report(found), "\n".join(f"{r.id}: {tally.standing(r)}" for r in found)
     return {"text/markdown": rich, "text/plain": printable(plain)}
 
 

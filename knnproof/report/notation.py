@@ -7,9 +7,10 @@ definitions gives the terms that were checked; otherwise those terms are shown i
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
 from knnproof.derivation import blocks, declarations, fences
 from knnproof.derivation.document import CHECKED, Declared, Document, Entry, with_used
@@ -143,12 +144,27 @@ class Notation:
         opened = [(self._symbols.get(token.text), *t.opened(value.term)) for token, value in items]
         return [(symbol(*variables), body) for symbol, variables, body in opened if symbol]
 
-    def borrowed(self, terms: list[Term]) -> list[tuple[Term, Term]]:
+    def borrowed(self, terms: Sequence[Term]) -> list[tuple[Term, Term]]:
         """The definitions in other files of the names in these terms, and of the names in those."""
+        return self._behind(terms, self._lets[:-1])
+
+    def behind(self, terms: Sequence[Term]) -> list[tuple[Term, Term]]:
+        """The same with this file's own."""
+        return self._behind(terms, self._lets)
+
+    @cached_property
+    def _lets(self) -> list[list[tuple[Term, Term]]]:
+        """Those of each file that it uses, and last its own."""
+        return [
+            [pair for part in document.parts if isinstance(part, Declared) for pair in self.definitions(part)]
+            for document in with_used(self._document)
+        ]
+
+    @staticmethod
+    def _behind(terms: Sequence[Term], lets: list[list[tuple[Term, Term]]]) -> list[tuple[Term, Term]]:
         wanted = {part.value for part in t.subterms(*terms) if part.op == "apply"}
-        declared = [p for d in with_used(self._document)[:-1] for p in d.parts if isinstance(p, Declared)]
         found = []
-        for name, body in reversed([pair for part in declared for pair in self.definitions(part)]):
+        for name, body in reversed([pair for pairs in lets for pair in pairs]):
             if name.value in wanted:
                 found.append((name, body))
                 wanted |= {part.value for part in t.subterms(body) if part.op == "apply"}

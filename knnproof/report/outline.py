@@ -11,18 +11,24 @@ from knnproof.derivation.document import Declared, Document, Entry, with_used
 from knnproof.kernel import terms as t
 from knnproof.kernel.terms import Term
 from knnproof.locking import exclusively
-from knnproof.report.boxes import Box, row
-from knnproof.report.notation import Link, Notation, Wording
-from knnproof.report.typesetting import Typesetter, sign
+from knnproof.report.boxes import Box
+from knnproof.report.phrasing import Phrasing
+from knnproof.report.typesetting import Typesetter
 
 
 @dataclass(frozen=True)
 class Row:
-    """A step and the paper's versions of it. In a chain, its `formula` starts with the relation."""
+    """A step and the paper's versions of it. In a chain, its `formula` starts with the relation.
+
+    `whole` has both sides, which are made of `terms`. `hints` are the statements that the step names.
+    """
 
     step: Step
     formula: Box
+    whole: Box
     printed: tuple[Row, ...] = ()
+    terms: tuple[Term, ...] = ()
+    hints: tuple[Entry, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -34,18 +40,25 @@ class Chain:
     condition: Box | None = None
     start: Box | None = None
     rows: tuple[Row, ...] = ()
+    entry: Entry | None = None
+    #: What its `statement` is made of.
+    terms: tuple[Term, ...] = ()
 
     @property
     def all_rows(self) -> list[Row]:
         return [each for main in self.rows for each in (main, *main.printed)]
 
+    def row(self, step: Step) -> Row:
+        return next(row for row in self.all_rows if row.step is step)
+
 
 @dataclass(frozen=True)
 class Equation:
-    """A definition, or a condition under its name."""
+    """A definition, or a condition under its name, with its place in the paper."""
 
     label: str
     formula: Box
+    place: str = ""
 
 
 @dataclass(frozen=True)
@@ -55,7 +68,13 @@ class Prose:
 
 @dataclass(frozen=True)
 class Code:
-    text: str
+    """Declarations that follow one another."""
+
+    statements: tuple[Declared, ...]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(statement.text for statement in self.statements)
 
 
 Part: TypeAlias = Prose | Code | Equation | Chain
@@ -69,6 +88,8 @@ class Outline:
     parts: tuple[Part, ...]
     hypotheses: tuple[Equation, ...] = ()
     borrowed: tuple[Equation, ...] = ()
+    #: All that is typeset in it, with the names that `let` gives.
+    terms: tuple[Term, ...] = ()
 
     @property
     def chains(self) -> list[Chain]:
@@ -78,10 +99,14 @@ class Outline:
     def conclusions(self) -> list[Chain]:
         return [chain for name in self.result.about for chain in self.chains if chain.claim.name == name]
 
+    def chain(self, claim: Claim) -> Chain:
+        return next(chain for chain in self.chains if chain.claim is claim)
+
 
 def bare_chain(claim: Claim) -> Chain:
     """A claim without its file, and so without the file's names."""
-    return Chain(claim, None, rows=tuple(Row(step, bare_formula(step)) for step in claim.steps))
+    formulas = [(step, bare_formula(step)) for step in claim.steps]
+    return Chain(claim, None, rows=tuple(Row(step, formula, formula) for step, formula in formulas))
 
 
 @exclusively()
@@ -105,8 +130,7 @@ def _sections(prose: str) -> list[str]:
 
 class _Layout:
     def __init__(self, result: Result, document: Document) -> None:
-        self.result, self.document = result, document
-        self.notation, self.typeset = Notation(document), Typesetter(document.standing)
+        self.result, self.document, self.phrasing = result, document, Phrasing(document)
         self.shown: list[Term] = []
 
     def outline(self) -> Outline:
@@ -124,63 +148,46 @@ class _Layout:
             ):
                 waiting.remove(claim)
                 parts.append(self._chain(claim, part))
-        entries = {(e.name, e.place.line): e for other in with_used(document) for e in other.entries}
-        for claim in waiting:
-            entry = entries.get((claim.name, claim.line))
-            parts.append(self._chain(claim, entry) if entry else bare_chain(claim))
+        entries = {(other.id, entry.name): entry for other in with_used(document) for entry in other.entries}
+        parts += [self._chain(claim, entries[claim.home, claim.name]) for claim in waiting]
         hypotheses = tuple(map(self._condition, dict.fromkeys(document.assumed)))
-        borrowed = tuple(self._definition(*pair) for pair in self.notation.borrowed(self.shown))
-        return Outline(self.result, tuple(parts), hypotheses, borrowed)
+        borrowed = tuple(self._definition(*pair) for pair in self.phrasing.notation.borrowed(self.shown))
+        return Outline(self.result, tuple(parts), hypotheses, borrowed, tuple(self.shown))
 
     def _declare(self, declared: Declared, parts: list[Part]) -> None:
-        if definitions := self.notation.definitions(declared):
+        if definitions := self.phrasing.notation.definitions(declared):
             self.shown += [body for _, body in definitions]
             parts += [self._definition(*pair) for pair in definitions]
         elif parts and isinstance(parts[-1], Code):
-            parts[-1] = Code(f"{parts[-1].text}\n{declared.text}")
+            parts[-1] = Code((*parts[-1].statements, declared))
         else:
-            parts.append(Code(declared.text))
+            parts.append(Code((declared,)))
 
     def _definition(self, name: Term, body: Term) -> Equation:
-        means = Box("phrase", "means") if body.kind == "formula" else sign("==")
-        return Equation("", row(self.typeset(name), means, self.typeset(body)))
-
-    def _wording(self, entry: Entry) -> tuple[Wording, list[Box]]:
-        """With the words and the formula of its condition, if it has one."""
-        wording = self.notation.wording(entry)
-        self.typeset = Typesetter([*self.document.standing, *t.conjuncts(entry.condition)])
-        self.shown += wording.terms()
-        if entry.condition is t.TRUE:
-            return wording, []
-        return wording, [Box("phrase", "if"), self.typeset(wording.condition)]
+        return Equation("", self.phrasing.definition(name, body))
 
     def _condition(self, entry: Entry) -> Equation:
-        wording, condition = self._wording(entry)
-        return Equation(entry.name, row(self.typeset(wording.start or entry.body), *condition))
-
-    def _link(self, link: Link) -> Box:
-        constant = [Box("phrase", "with constant"), self.typeset(link.constant)] if link.constant else []
-        relation = [sign(link.relation)] if link.relation else []
-        return row(*relation, self.typeset(link.right), *constant)
+        statement = self.phrasing.of(entry).statement
+        self.shown += statement.terms
+        return Equation(entry.name, statement.box, entry.annotation.at)
 
     def _chain(self, claim: Claim, entry: Entry) -> Chain:
         if entry.body is t.TRUE:
-            return Chain(claim, None)
-        wording, condition = self._wording(entry)
-        if len(claim.steps) != len(wording.links):
-            return bare_chain(claim)
+            return Chain(claim, None, entry=entry)
+        phrased = self.phrasing.of(entry)
+        if len(claim.steps) != len(phrased.lines):
+            return replace(bare_chain(claim), entry=entry)
         rows: list[Row] = []
-        start = self.typeset(wording.start) if wording.start else None
-        first = [start] if start else []
-        ends = first
-        for step, link in zip(claim.steps, wording.links, strict=True):
-            found = Row(step, self._link(link))
+        self.shown += phrased.statement.terms
+        for step, line, (formula, whole) in zip(claim.steps, entry.lines, phrased.lines, strict=True):
+            self.shown += whole.terms
+            hints = tuple(dict.fromkeys(hint.entry for hint in line.hints))
+            found = Row(step, formula, whole.box, terms=whole.terms, hints=hints)
             if step.printed:
                 rows[-1] = replace(rows[-1], printed=(*rows[-1].printed, found))
             else:
                 rows.append(found)
-                overall = link if link.constant or not link.relation else Link(entry.body.op, link.right)
-                ends = [*first, self._link(overall)]
+        statement = phrased.statement
         return Chain(
-            claim, row(*ends, *condition), row(*condition) if condition else None, start, tuple(rows)
+            claim, statement.box, phrased.condition, phrased.start, tuple(rows), entry, statement.terms
         )

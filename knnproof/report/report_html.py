@@ -12,9 +12,12 @@ from markupsafe import Markup
 
 from knnproof.checking.results import Report, Result, Step
 from knnproof.errors import printable
-from knnproof.report import boxes, pictures, prose, summary, wording
+from knnproof.locking import exclusively
+from knnproof.report import boxes, findings, pictures, prose, summary, tally, wording
+from knnproof.report.contents import Contents
 from knnproof.report.factors import ranking
-from knnproof.report.outline import Code, Equation, Outline, Prose, outline
+from knnproof.report.model_boxes import TypesetModel
+from knnproof.report.outline import Code, Equation, Prose
 
 #: The packages on which a verdict or a number can depend.
 PACKAGES = ("knnproof", "z3-solver", "python-flint", "sympy", "mpmath")
@@ -37,25 +40,9 @@ def _pictures(result: Result, step: Step) -> list[tuple[str, str]]:
     return [(p.caption, "data:image/svg+xml;base64," + b64encode(pictures.svg(p)).decode()) for p in panels]
 
 
-def _reading_order(report: Report) -> list[Outline]:
-    """By folder as given, and within a folder by the number that the paper gives each result."""
-    results = list(report)
-    folders = list(dict.fromkeys(result.id.rpartition("/")[0] for result in results))
-    numbered = sorted(results, key=lambda r: (folders.index(r.id.rpartition("/")[0]), _number(r)))
-    return list(map(outline, numbered))
-
-
-def _number(result: Result) -> float:
-    """That of a shipped lemma or theorem. Everything else keeps its place after them."""
-    last = result.id.rpartition("-")[2]
-    return int(last) if "/" in result.id and last.isdecimal() else float("inf")
-
-
-def page(report: Report, command: str = "") -> str:
-    """`command` is the one that repeats the run."""
-    outlines = _reading_order(report)
-    numbers = {id(each): number for number, each in enumerate(outlines, 1)}
-    witnessed = [(r, step) for r in report for step in r.steps if step.verdict.witness is not None]
+def _environment(contents: Contents) -> Environment:
+    steps = [(article.result, step) for article in contents.articles for step in article.result.steps]
+    witnessed = [(result, step) for result, step in steps if step.verdict.witness is not None]
     drawn = {id(step): _pictures(result, step) for result, step in witnessed[:MAX_PICTURED]}
     environment = Environment(
         loader=PackageLoader("knnproof.report"),
@@ -66,13 +53,12 @@ def page(report: Report, command: str = "") -> str:
     )
     environment.filters |= {
         "math": lambda box: Markup(boxes.mathml(box)),
-        "prose": lambda text, title: Markup(prose.as_html(text, title, lower_by=1)),
-        "anchor": lambda each: f"r{numbers[id(each)]}",
+        "prose": lambda text, title="": Markup(prose.as_html(text, title, lower_by=1)),
+        "anchor": contents.anchor,
         "pictures": lambda step: drawn.get(id(step), []),
         "counterexample": wording.counterexample,
-        "grounds": wording.grounds,
         "slack": summary.slack,
-        "rankings": ranking.rankings,
+        "rankings": lambda outline: contents.article(outline.result).rankings,
         "times": ranking.times,
         "log": log,
     }
@@ -80,14 +66,23 @@ def page(report: Report, command: str = "") -> str:
         "prose": lambda part: isinstance(part, Prose),
         "code": lambda part: isinstance(part, Code),
         "equation": lambda part: isinstance(part, Equation),
+        "model": lambda part: isinstance(part, TypesetModel),
     }
-    text = environment.get_template("report.html").render(
-        outlines=outlines,
-        overview=summary.overview(outlines),
-        steps=[step for result in report for step in result.steps if step.expected == "proved"],
-        answers=[(o, wording.three_answers(report, o.result)) for o in outlines if o.result.examples],
-        survival=wording.survival(report),
-        ground_kinds=wording.GROUNDS,
+    return environment
+
+
+@exclusively()  # Typesetting builds terms.
+def page(report: Report, command: str = "") -> str:
+    """`command` is the one that repeats the run."""
+    contents = Contents(report)
+    template = _environment(contents).get_template("report.html")
+    text = template.render(
+        contents=contents,
+        outlines=[article.outline for article in contents.articles],
+        totals=tally.totals(report),
+        confirmed=tally.confirmed(report),
+        findings=findings,
+        wording=wording,
         marks=summary.MARKS,
         versions=versions(),
         command=command,

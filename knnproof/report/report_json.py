@@ -8,6 +8,9 @@ from typing import Any
 
 from knnproof.checking.results import Claim, Report, Result, Step
 from knnproof.checking.verdicts import Verdict
+from knnproof.report.findings import Finding
+from knnproof.report.overview import Paper, papers
+from knnproof.report.tally import confirmations
 
 FORMAT = 1
 
@@ -55,8 +58,11 @@ def _step(step: Step) -> dict[str, Any]:
         **_backing(step.verdict),
         "reason": step.reason,
         "note": step.note,
+        "place": step.place,
         "sympy": evidence.sympy,
         "symbolic": evidence.symbolic,
+        "left_open": evidence.left_open,
+        "evaluations": evidence.evaluations,
         "sides": list(map(_number, evidence.sides)),
         "slack": _number(evidence.slack),
         "evaluated_at": evidence.where,
@@ -64,13 +70,14 @@ def _step(step: Step) -> dict[str, Any]:
 
 
 def _claim(claim: Claim) -> dict[str, Any]:
-    names = ("name", "line", "statement", "status", "expected", "note")
+    names = ("name", "line", "statement", "status", "expected", "note", "place")
     return {name: getattr(claim, name) for name in names} | {"rests_on": list(claim.rests_on)}
 
 
 def _result(result: Result) -> dict[str, Any]:
     return {
-        **{name: getattr(result, name) for name in ("id", "status", "title", "path", "model")},
+        **{name: getattr(result, name) for name in ("id", "status", "title", "path", "model", "place")},
+        "paper": asdict(result.paper) if result.paper else None,
         "about": list(result.about),
         "slips": list(result.slips),
         "examples": list(result.examples),
@@ -80,5 +87,25 @@ def _result(result: Result) -> dict[str, Any]:
     }
 
 
+def _finding(finding: Finding, paper: Paper) -> dict[str, Any]:
+    return {
+        "result": finding.result.id,
+        "claim": finding.claim.name,
+        "line": finding.printed.line if finding.printed else finding.claim.line,
+        **{name: getattr(finding, name) for name in ("kind", "number", "place", "says", "status", "note")},
+        "statement": finding.words,
+        "repairs": [claim.name for claim in finding.repairs],
+        "bears_on": [theorem.result.id for theorem in paper.resting_on(finding)],
+    }
+
+
 def of_report(report: Report) -> dict[str, Any]:
-    return {"format": FORMAT, "results": list(map(_result, report.results))}
+    return {
+        "format": FORMAT,
+        "results": list(map(_result, report.results)),
+        "findings": [_finding(finding, paper) for paper in papers(report) for finding in paper.findings],
+        "confirmed": {
+            each.checker.lower(): {"steps": each.confirmed, "of": each.among}
+            for each in confirmations(report)
+        },
+    }

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from knnproof.checking.results import Report, Result, Step
+from knnproof.checking.results import Claim, Report, Result, Step
 from knnproof.checking.verdicts import Verdict
 from knnproof.kernel import terms as t
 from knnproof.locking import exclusively
-from knnproof.report import summary, wording
+from knnproof.report import findings, overview, summary, tally, wording
 from knnproof.report.boxes import Box, latex
+from knnproof.report.findings import Finding
 from knnproof.report.outline import Chain, Equation, Outline, Row, bare_formula
+from knnproof.report.overview import Paper
 from knnproof.report.prose import code_block, code_span, escaped, table
 from knnproof.report.typesetting import Typesetter
 
@@ -53,9 +55,27 @@ def _line_name(step: Step) -> str:
     return f"printed line {step.line}" if step.printed else f"line {step.line}"
 
 
-def _remarks(step: Step, note: str) -> str:
-    said = " ".join(escaped(text) for text in (wording.counterexample(step), step.reason, note) if text)
-    return f"**Line {step.line}.** {said}" if said else ""
+def _outcome(step: Step) -> str:
+    return " ".join(escaped(text) for text in (wording.counterexample(step), step.reason) if text)
+
+
+def _found(note: str) -> str:
+    """What was found stands apart, since the verdict before it is about the opposite."""
+    return f"**Finding.** {escaped(note)}" if note else ""
+
+
+def _remarks(row: Row) -> str:
+    """On a step that is not proved, which is given with both its sides."""
+    step = row.step
+    if not _outcome(step):
+        return ""
+    name = escaped(step.annotation.at) or f"Line {step.line}"
+    return paragraphs(
+        f"**{name}{', as printed' if step.printed else ''}.** {escaped(step.annotation.words)}".rstrip(),
+        f"{status(step.status)}: {math(row.whole)}",
+        _outcome(step),
+        _found(step.note) if step.printed and step.as_expected else "",
+    )
 
 
 def _as_written(step: Step) -> str:
@@ -68,7 +88,7 @@ def _as_written(step: Step) -> str:
 
 def _cells(row: Row) -> list[str]:
     step = row.step
-    line = str(step.line)
+    line = f"{step.line}: {escaped(step.annotation.at)}" if step.annotation.at else str(step.line)
     if step.printed:
         line += ", as printed"
     if row.printed:
@@ -100,19 +120,33 @@ def _sympy(steps: Iterable[Step]) -> str:
     return code_block("\n".join([SYMPY_HEADING, *lines]), "python") if lines else ""
 
 
+def _stated(claim: Claim, printed: Step | None = None) -> list[str]:
+    """What the paper says, and the statement that was judged with its verdict."""
+    annotation = printed.annotation if printed else claim.annotation
+    says = [f"The paper says: {escaped(annotation.says)}"] if annotation.says else []
+    lead = "The paper says" if annotation.kind in findings.THE_PAPERS else "Tested here"
+    verdict = status((printed or claim).status)
+    return [*says, f"{lead}: {escaped(annotation.words)} {verdict}"] if annotation.words else says
+
+
 def of_chain(chain: Chain) -> str:
     claim, rows = chain.claim, chain.all_rows
-    heading = f"{code_span(claim.name)} {status(claim.status)}"
+    place = f" ({escaped(claim.place)})" if claim.place else ""
+    heading = f"{code_span(claim.name)}{place} {status(claim.status)} {wording.proviso(claim)}".rstrip()
     if not rows:
         body = math(chain.statement) if chain.statement else escaped(claim.statement)
         return paragraphs(heading, body, escaped(claim.note))
+    is_finding = claim.as_expected and (claim.annotation.kind or claim.expected == "refuted")
+    replaces = escaped(claim.annotation.replaces)
     return paragraphs(
         heading + (f" {math(chain.condition)}" if chain.condition else ""),
+        *_stated(claim),
         *(_as_written(row.step) for row in rows),
         _display(chain),
         table(["Line", "Verdict", "By", "Slack", "Measured at"], list(map(_cells, rows))),
-        *(_remarks(row.step, row.step.note if row.step.printed else "") for row in rows),
-        escaped(claim.note),
+        *(map(_remarks, rows) if len(rows) > 1 else [_outcome(rows[0].step)]),
+        _found(claim.note) if is_finding else escaped(claim.note),
+        f"This replaces a step of the paper, which is not checked. {replaces}" if replaces else "",
         _sympy(row.step for row in rows),
     )
 
@@ -120,26 +154,50 @@ def of_chain(chain: Chain) -> str:
 def of_step(step: Step) -> str:
     slack = summary.slack(step)
     where = f" at {escaped(step.evidence.where)}" if step.evidence.where else ""
+    place = f", at {escaped(step.place)}" if step.place else ""
     return paragraphs(
-        f"{code_span(step.claim)}, {_line_name(step)}: {status(step.status)}",
+        f"{code_span(step.claim)}, {_line_name(step)}{place}",
         _as_written(step),
-        math(bare_formula(step)),
+        f"{status(step.status)}: {math(bare_formula(step))}",
         f"Slack {slack}{where}." if slack else "",
-        _remarks(step, step.note),
+        _outcome(step),
+        _found(step.note) if step.status == step.expected == "refuted" else escaped(step.note),
         _sympy([step]),
     )
 
 
-def _faults(result: Result) -> str:
-    return "\n".join(
-        f"- {escaped(result.id)}, {_line_name(step)} of {code_span(step.claim)}: "
-        f"{status(step.status)}. {escaped(wording.counterexample(step) or step.reason)}".rstrip()
-        for step in result.steps
-        if step.status not in ("proved", "cited")
-    )
+def _finding(finding: Finding, name: str) -> str:
+    """An item of a list."""
+    formulas = [f"{status(step.status)}: {math(bare_formula(step))}" for step in finding.refuted]
+    lines = [
+        f"**{name}**: {escaped(finding.place)}",
+        *_stated(finding.claim, finding.printed),
+        *([] if finding.words else formulas),
+        *map(_outcome, finding.refuted),
+        _found(finding.note),
+    ]
+    return "- " + "\n\n  ".join(filter(None, lines))
+
+
+def _faults(results: Iterable[Result]) -> str:
+    lines = []
+    for fault in overview.faults(Report(tuple(results))):
+        step = fault.step
+        where = f"{escaped(fault.result.id)}, line {(step or fault.claim).line}"
+        subject = escaped(wording.subject(fault.claim, step))
+        lines.append(
+            f"- {where}: {subject} is {status(fault.status)}. {_outcome(step) if step else ''}".rstrip()
+        )
+    return paragraphs("Not as stated:", "\n".join(lines)) if lines else ""
+
+
+def standing(result: Result) -> str:
+    words = tally.standing(result)
+    return status(words) if words in summary.MARKS else words
 
 
 def of_outline(outline: Outline) -> str:
+    """Its findings have no numbers, which they get only among all those against a paper."""
     result = outline.result
     stated = [
         f"- {code_span(chain.claim.name)} {status(chain.claim.status)}"
@@ -151,19 +209,37 @@ def of_outline(outline: Outline) -> str:
         for kind, heading in wording.GROUNDS.items()
         if (items := wording.grounds(result, kind))
     ]
-    faults = _faults(result)
+    found = findings.confirmed(findings.announced([result]))
     return paragraphs(
-        f"**{escaped(result.title)}**: {status(result.status)}",
+        f"**{escaped(result.title)}**: {standing(result)}",
         "\n".join(stated),
-        "Lines that are not proved:" if faults else "",
-        faults,
+        findings.total(found),
+        *(_finding(finding, findings.KINDS[finding.kind].singular.capitalize()) for finding in found),
+        _faults([result]),
         *grounds,
     )
 
 
+def _paper(paper: Paper) -> Iterator[str]:
+    if paper.publication:
+        authors = f", by {escaped(paper.publication.authors)}" if paper.publication.authors else ""
+        yield f"**{escaped(paper.publication.title)}**{authors}"
+    if paper.theorems:
+        rows = [[each.name, *map(str, each.answers[: len(paper.questions)])] for each in paper.theorems]
+        yield table(["Result", *paper.questions], [list(map(escaped, cells)) for cells in rows])
+    yield from (escaped(f"{r.sentence} {r.detail}") for each in paper.theorems for r in each.remarks)
+    yield findings.total(paper.findings)
+    for kind, alike in findings.by_kind(paper.findings).items():
+        yield from (_finding(finding, finding.label) for finding in alike)
+        if kind == "slip":
+            yield escaped(paper.survival)
+
+
 def of_report(report: Report) -> str:
-    rows = [[escaped(r.id), status(r.status), str(len(r.steps)), escaped(r.title)] for r in report]
-    faults = "\n".join(filter(None, map(_faults, report)))
+    rows = [[escaped(r.id), standing(r), str(len(r.steps)), escaped(r.title)] for r in report]
     return paragraphs(
-        table(["Result", "Status", "Lines", "Title"], rows), faults, escaped(wording.survival(report))
+        *(part for paper in overview.papers(report) for part in _paper(paper)),
+        table(["Result", "Status", "Lines", "Title"], rows),
+        _faults(report),
+        f"{tally.totals(report)} {tally.confirmed(report)}",
     )

@@ -1,19 +1,25 @@
-"""A report in the terminal: a table of results, the findings, what failed, and every step on request."""
+"""A report in the terminal: the answer on one screen, and the details and every step on request."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
-from rich.console import Console, RenderableType
+from rich.console import Console, ConsoleOptions, RenderableType
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
 from knnproof.checking.results import Claim, Report, Result, Step
 from knnproof.errors import printable
-from knnproof.report import wording
-from knnproof.report.wording import counterexample, survival, three_answers
+from knnproof.report import findings, overview, tally, wording
+from knnproof.report.findings import Finding
+from knnproof.report.overview import Fault, Paper
 
+#: Details that fit in so many lines are shown unasked.
+SCREEN = 40
+#: The short form gives so many faults in full, and names so many in all. It lists so many files.
+FAULTS_IN_FULL, FAULTS_NAMED, FILES_LISTED = 2, 10, 8
 _COLOURS = {"proved": "green", "refuted": "red", "undefined": "red", "undecided": "yellow"}
 
 
@@ -25,69 +31,192 @@ def _status(status: str) -> Text:
     return Text(status, _COLOURS.get(status, "cyan"))
 
 
+def _inset(part: RenderableType, depth: int) -> RenderableType:
+    return Padding(part, (0, 0, 0, depth), expand=False)
+
+
 def _indented(text: str, style: str = "", depth: int = 4) -> RenderableType:
-    return Padding(_plain(text, style), (0, 0, 0, depth), expand=False)
+    return _inset(_plain(text, style), depth)
 
 
-def _table(report: Report) -> Table:
+def _labelled(rows: Iterable[tuple[str, RenderableType]], depth: int, width: int = 0) -> RenderableType:
+    table = Table.grid(padding=(0, 2))
+    table.add_column(no_wrap=True)
+    table.add_column(overflow="fold")
+    for label, text in rows:
+        if text:
+            table.add_row(_plain(label.ljust(width)), text)
+    return _inset(table, depth)
+
+
+def _files(results: Iterable[Result]) -> Table:
     table = Table(box=None, pad_edge=False)
     table.add_column("Result", no_wrap=True)
-    table.add_column("Status", no_wrap=True)
+    table.add_column("Status", max_width=20)
     table.add_column("Steps", justify="right", no_wrap=True)
-    table.add_column("Title")
-    for result in report:
+    table.add_column("Title", overflow="fold")
+    for result in results:
         steps = [step for step in result.steps if not step.printed]
         count = f"{sum(step.as_expected for step in steps)}/{len(steps)}" if steps else ""
-        table.add_row(_plain(result.id), _status(result.status), count, _plain(result.title))
+        table.add_row(_plain(result.id), _status(tally.standing(result)), count, _plain(result.title))
     return table
 
 
-def _questions(report: Report) -> Table:
-    table = Table("Theorem", "True?", "Printed proof valid?", "Examples covered?", box=None, pad_edge=False)
-    for result in (result for result in report if result.examples):
-        table.add_row(*map(_plain, (result.id, *three_answers(report, result))))
+def _theorems(paper: Paper) -> Table:
+    table = Table(box=None, pad_edge=False)
+    for heading in ("Result", *paper.questions):
+        table.add_column(heading, overflow="fold")
+    for theorem in paper.theorems:
+        answers = theorem.answers[: len(paper.questions)]
+        table.add_row(_plain(theorem.name), *(_plain(str(answer)) for answer in answers))
     return table
 
 
-def _located(result: Result, step: Step) -> Iterator[RenderableType]:
-    what = f"printed line of {step.claim}" if step.printed else step.claim
-    surprise = (
-        "" if step.as_expected or step.expected == "proved" else f", where the file expects {step.expected}"
+@dataclass(frozen=True)
+class _Packed:
+    """Items side by side, with the lines broken between them."""
+
+    items: Sequence[str]
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Text]:
+        lines: list[str] = []
+        for item in self.items:
+            if lines and len(f"{lines[-1]}  {item}") <= options.max_width:
+                lines[-1] += f"  {item}"
+            else:
+                lines.append(item)
+        yield from map(_plain, lines)
+
+
+def _places(paper: Paper) -> Iterator[RenderableType]:
+    yield _indented(findings.total(paper.findings), "bold", 2)
+    for kind, alike in findings.by_kind(paper.findings).items():
+        name = findings.name_of(alike).capitalize()
+        places = _Packed([f"[{finding.number}] {finding.place}" for finding in alike])
+        yield _labelled([(name, places)], 2, len("False statements"))
+        if kind == "slip" and paper.survival:
+            yield _indented(paper.survival, depth=4)
+
+
+def _paper(paper: Paper, in_full: bool) -> Iterator[RenderableType]:
+    if not (paper.publication or paper.theorems or paper.findings):
+        return
+    if paper.publication:
+        yield _plain(paper.publication.title, "bold")
+        if paper.publication.authors:
+            yield _plain(f"by {paper.publication.authors}")
+    if paper.theorems:
+        yield _inset(_theorems(paper), 2)
+    for remark in (remark for theorem in paper.theorems for remark in theorem.remarks):
+        yield _indented(f"{remark.sentence} {remark.detail}" if in_full else remark.sentence, depth=2)
+    if paper.findings:
+        yield from _places(paper)
+    yield ""
+
+
+def _repair(finding: Finding, repair: Claim) -> Text:
+    step = finding.mended or (repair.steps[0] if len(repair.steps) == 1 else None)
+    status, formula = (step.status, wording.as_typed(step)) if step else (repair.status, repair.statement)
+    return Text.assemble(_status(status), printable(f": {formula}"))
+
+
+def _account(finding: Finding) -> Iterator[tuple[str, Text]]:
+    """The verdict comes after the statement that it is about, and before what was found."""
+    yield "The paper says", _plain(finding.says)
+    formulas = [*map(wording.as_typed, finding.refuted)] or [finding.claim.statement]
+    stated = "\n".join(filter(None, [finding.words, *formulas]))
+    yield "The paper says" if finding.is_the_papers else "Tested here", _plain(stated)
+    verdict = Text.assemble(_status(finding.status), "." if finding.is_the_papers else ", as tested here.")
+    for step in finding.refuted:
+        verdict.append(printable(" ".join(["", wording.counterexample(step), step.reason]).rstrip()))
+    yield "Verdict", verdict
+    yield "Finding", _plain(finding.note)
+    for repair in finding.repairs:
+        yield "Repair", _repair(finding, repair)
+    yield "In", _plain(f"{finding.result.path}:{(finding.printed or finding.claim).line}", "dim")
+
+
+def _findings(paper: Paper) -> Iterator[RenderableType]:
+    for finding in paper.findings:
+        yield _plain(f"{finding.label}: {finding.place}", "bold")
+        yield from (_labelled(_account(finding), 4), "")
+
+
+def _headline(fault: Fault) -> Text:
+    claim, step = fault.claim, fault.step
+    where = f"{step.line}:{step.column}" if step else claim.line
+    expected = step.expected if step else claim.expected
+    return Text.assemble(
+        printable(f"{fault.result.path}:{where}: {wording.subject(claim, step)} is "),
+        _status(fault.status),
+        "" if expected == "proved" else f", where the file expects {expected}",
     )
-    yield Text.assemble(
-        printable(f"{result.path}:{step.line}:{step.column}: {what} is "), _status(step.status), surprise
-    )
-    yield _indented(step.text, "bold")
-    if step.reading:
-        yield _indented(f"read as {step.reading.formula}")
-    for line in (wording.as_judged(step), counterexample(step), step.reason, step.note):
-        if line:
-            yield _indented(line)
+
+
+def _fault(fault: Fault) -> Iterator[RenderableType]:
+    claim, step = fault.claim, fault.step
+    yield _headline(fault)
+    yield _indented(step.text if step else claim.statement, "bold")
+    if step is None:
+        lines = [claim.verdict.reason if claim.verdict is not None else ""]
+    else:
+        reading = f"read as {step.reading.formula}" if step.reading else wording.as_judged(step)
+        lines = [reading, wording.counterexample(step), step.reason]
+    yield from map(_indented, filter(None, lines))
+
+
+def _faults(faults: Sequence[Fault], in_full: bool) -> Iterator[RenderableType]:
+    if not faults:
+        return
+    yield Text("Not as stated", "bold")
+    for number, fault in enumerate(faults):
+        if in_full or number < FAULTS_IN_FULL:
+            yield from _fault(fault)
+        elif number < FAULTS_NAMED:
+            yield _headline(fault)
+    if not in_full and len(faults) > FAULTS_NAMED:
+        yield f"and {len(faults) - FAULTS_NAMED} more"
+    yield ""
 
 
 def _step(step: Step) -> Iterator[RenderableType]:
     text = f"{step.text}  by {', '.join(step.hints)}" if step.hints else step.text
+    if step.annotation.at:
+        text += f"  @ {step.annotation.at}"
     line = Text.assemble(
         f"{step.line}: ", _status(step.status), " printed  " if step.printed else "  ", printable(text)
     )
-    yield Padding(line, (0, 0, 0, 4), expand=False)
+    yield _inset(line, 4)
     if judged := wording.as_judged(step):
         yield _indented(judged, "dim", 8)
     evidence = step.evidence
     remark = "no slack was computed" if evidence.slack is None else f"slack {evidence.slack:.4g}"
     if evidence.where:
         remark += f" at {evidence.where}"
+    if evidence.evaluations:
+        remark += f"; mpmath agrees at {wording.counted(evidence.evaluations, 'point')}"
     if evidence.symbolic == "agrees":
         remark += "; SymPy agrees"
+    elif evidence.left_open:
+        remark += f"; SymPy leaves open: {evidence.left_open}"
     yield _indented(remark, "dim", 8)
 
 
 def _claim(claim: Claim) -> Iterator[RenderableType]:
-    yield Text.assemble("  ", _plain(claim.name, "bold"), "  ", _status(claim.status))
+    after = f" {wording.proviso(claim)}".rstrip() + (f"  @ {claim.place}" if claim.place else "")
+    yield Text.assemble("  ", _plain(claim.name, "bold"), "  ", _status(claim.status), printable(after))
     if not any(step.reading for step in claim.steps):
         yield _indented(claim.statement)
     for step in claim.steps:
         yield from _step(step)
+
+
+def _steps(report: Report) -> Iterator[RenderableType]:
+    for result in report:
+        yield _plain(f"{result.id}: {result.title}", "bold underline")
+        for claim in result.claims:
+            yield from _claim(claim)
+        yield ""
 
 
 def _readings(result: Result) -> Iterator[RenderableType]:
@@ -98,8 +227,7 @@ def _readings(result: Result) -> Iterator[RenderableType]:
             yield _indented(f"{claim.line}: {claim.statement}", depth=2)
         for step, reading in ((step, step.reading) for step in claim.steps if step.reading):
             status = _status(step.status) if reading.checked else Text("not checked", "yellow")
-            line = Text.assemble(f"{step.line}: ", status, "  ", printable(step.text))
-            yield Padding(line, (0, 0, 0, 2), expand=False)
+            yield _inset(Text.assemble(f"{step.line}: ", status, "  ", printable(step.text)), 2)
             if reading.formula:
                 yield _indented(f"read as {reading.formula}", depth=6)
             if reading.hypotheses:
@@ -109,58 +237,47 @@ def _readings(result: Result) -> Iterator[RenderableType]:
     yield ""
 
 
-def _grounds(result: Result) -> Iterator[str]:
-    for kind in wording.GROUNDS:
-        if items := wording.grounds(result, kind):
-            yield f"{'hypotheses' if kind == 'hypothesis' else kind}: {', '.join(items)}"
-
-
-def _parts(report: Report, steps: bool, grounds: bool) -> Iterator[RenderableType]:
-    for result in report if steps else ():
-        yield _plain(f"{result.id}: {result.title}", "bold underline")
-        for claim in result.claims:
-            yield from _claim(claim)
+def _grounds(result: Result) -> Iterator[RenderableType]:
+    if result.supports:
+        yield _plain(f"{result.id} rests on")
+        for kind in wording.GROUNDS:
+            if items := wording.grounds(result, kind):
+                yield _indented(f"{'hypotheses' if kind == 'hypothesis' else kind}: {', '.join(items)}")
         yield ""
+
+
+def _parts(report: Report, in_full: bool, grounds: bool) -> Iterator[RenderableType]:
+    papers = overview.papers(report)
     for result in report:
-        if any(step.reading for step in result.steps):
+        if in_full and any(step.reading for step in result.steps):
             yield from _readings(result)
-    yield _table(report)
-    if not grounds and any(result.examples for result in report):
-        yield from ("", _questions(report))
-    for result in report if steps or grounds else ():
-        if lines := list(_grounds(result)):
-            yield _plain(f"\n{result.id} rests on")
-            yield from map(_indented, lines)
-    findings = [
-        (result, step) for result in report for step in result.findings if step.printed or steps or grounds
-    ]
-    if findings:
-        yield Text("\nFindings", "bold")
-        for result, step in findings:
-            yield from _located(result, step)
-        yield _plain(f"\n{survival(report)}".rstrip())
-    failed = [(r, step) for r in report for step in r.steps if not step.as_expected]
-    failed = [(result, step) for result, step in failed if not step.reading or step.reading.checked]
-    # A chain whose links all hold, and whose ends the judge did not accept.
-    unjoined = [
-        (r, c) for r in report for c in r.claims if not c.as_expected and all(s.as_expected for s in c.steps)
-    ]
-    if failed or unjoined:
-        yield Text("\nNot as stated", "bold")
-    for result, step in failed:
-        yield from _located(result, step)
-    for result, claim in unjoined:
-        yield Text.assemble(printable(f"{result.path}:{claim.line}: {claim.name} is "), _status(claim.status))
-        yield _indented(claim.statement, "bold")
-        if claim.verdict is not None and claim.verdict.reason:
-            yield _indented(claim.verdict.reason)
+    for paper in papers:
+        yield from _paper(paper, in_full)
+        if in_full:
+            yield from _findings(paper)
+    if in_full or len(report.results) <= FILES_LISTED or not any(paper.theorems for paper in papers):
+        yield from (_files(result for paper in papers for result in paper.results), "")
+    if in_full and grounds:
+        for result in report:
+            yield from _grounds(result)
+    yield from _faults([fault for fault in overview.faults(report) if fault.was_checked], in_full)
+    yield from filter(None, (tally.totals(report), tally.confirmed(report)))
+    if not in_full:
+        yield Text("For more, add --details, --steps or --html FILE.", "dim")
 
 
-def show(report: Report, steps: bool = False, grounds: bool = False) -> None:
-    """With `grounds`, also what each result rests on; with `steps`, that and every step."""
+def _lines(parts: Iterable[RenderableType]) -> list[str]:
     console = Console(highlight=False, markup=False, emoji=False)
     console.width = console.width if console.is_terminal else 120
     with console.capture() as captured:
-        for part in _parts(report, steps, grounds):
+        for part in parts:
             console.print(part)
-    print("\n".join(line.rstrip() for line in captured.get().rstrip().split("\n")))
+    return [line.rstrip() for line in captured.get().rstrip().split("\n")]
+
+
+def show(report: Report, details: bool = False, steps: bool = False, grounds: bool = False) -> None:
+    """With `grounds`, the details include what each result rests on; `steps` adds that and every step."""
+    lines = _lines([*(_steps(report) if steps else ()), *_parts(report, True, grounds or steps)])
+    if len(lines) > SCREEN and not (details or steps):
+        lines = _lines(_parts(report, False, grounds))
+    print("\n".join(lines))

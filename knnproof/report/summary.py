@@ -1,53 +1,13 @@
-"""Results sorted for a first look, and the numbers that stand beside a step."""
+"""The signs and the numbers that stand beside a step."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from math import isfinite
 
 from knnproof.checking.results import Step
-from knnproof.report.outline import Chain, Outline, Row
 
 #: So that a status never depends on colour.
 MARKS = {"proved": "✓", "refuted": "✗", "undefined": "∅", "undecided": "?", "cited": "§", "informal": "~"}
-
-
-@dataclass(frozen=True)
-class Spot:
-    """A claim, or one of its rows, with its place in a report."""
-
-    outline: Outline
-    chain: Chain
-    row: Row | None = None
-
-
-@dataclass(frozen=True)
-class Overview:
-    """`unproved` holds the results that should be proved and are not, whatever the cause."""
-
-    proved: list[Outline]
-    unproved: list[Outline]
-    false: list[Spot]
-    undecided: list[Spot]
-    cited: list[Spot]
-
-
-def overview(outlines: list[Outline]) -> Overview:
-    chains = [(outline, chain) for outline in outlines for chain in outline.chains]
-    rows = [Spot(outline, chain, row) for outline, chain in chains for row in chain.all_rows]
-    return Overview(
-        [outline for outline in outlines if any(c.claim.status == "proved" for c in outline.conclusions)],
-        [outline for outline in outlines if not all(c.claim.as_expected for c in outline.conclusions)],
-        [spot for spot in rows if spot.row and spot.row.step.status in ("refuted", "undefined")],
-        [spot for spot in rows if spot.row and spot.row.step.status == "undecided"],
-        [
-            Spot(outline, chain)
-            for outline, chain in chains
-            if chain.claim.status in ("cited", "informal")
-            and outline.result.document  # A .tex file lists its definitions as informal.
-            and (not chain.rows or chain.claim.name in outline.result.about)
-        ],
-    )
 
 
 def factor(step: Step) -> float | None:

@@ -2,10 +2,35 @@
 
 from __future__ import annotations
 
-from knnproof.checking.results import Report, Result, Step
+from knnproof.checking.results import Claim, Result, Step
 from knnproof.checking.verdicts import Verdict
+from knnproof.kernel.terms import TRUE
 
 GROUNDS = {"hypothesis": "Hypotheses", "cited": "Cited, not checked", "trusted": "Trusted library"}
+
+
+def counted(number: int, singular: str, plural: str = "") -> str:
+    return f"{number} {singular if number == 1 else plural or singular + 's'}"
+
+
+def place_of(claim: Claim, step: Step | None = None) -> str:
+    """Where a claim or one of its steps stands in the paper, or failing that, in its file."""
+    if step is None:
+        return claim.place or claim.name
+    if step.reading:
+        return f"line {step.line}"
+    return step.place or f"{claim.name}, line {step.line}"
+
+
+def subject(claim: Claim, step: Step | None) -> str:
+    """What a step's status is about: one link of a chain says nothing of the chain's ends."""
+    place = step.place if step else claim.place
+    name = f"{claim.name} [{place}]" if place else claim.name
+    if step and step.printed:
+        return f"printed line of {name}"
+    if step and sum(not other.printed for other in claim.steps) > 1:
+        return f"a step of {name}"
+    return name
 
 
 def witness(verdict: Verdict) -> str:
@@ -55,6 +80,21 @@ def as_judged(step: Step) -> str:
     return f"judged as {judged}"
 
 
+def proviso(claim: Claim) -> str:
+    """A chain's status is not that of the paper's passage where the two differ."""
+    if claim.status not in ("proved", "cited"):
+        return ""
+    if claim.annotation.replaces:
+        return "by another argument"
+    return "as repaired" if claim.annotation.shares or any(step.printed for step in claim.steps) else ""
+
+
+def as_typed(step: Step) -> str:
+    """A step with the condition of its claim."""
+    condition = step.verdict.question.condition
+    return step.text if condition is TRUE else f"{step.text}  if {condition}"
+
+
 def counterexample(step: Step) -> str:
     if step.verdict.witness is None:
         return ""
@@ -71,30 +111,3 @@ def counterexample(step: Step) -> str:
 def grounds(result: Result, kind: str) -> list[str]:
     """What a result rests on of one of the kinds in GROUNDS."""
     return sorted(support.text for support in result.supports if support.kind == kind)
-
-
-def three_answers(report: Report, result: Result) -> tuple[str, str, str]:
-    """Is the statement true, is its printed proof valid, and do the paper's examples meet its hypotheses?"""
-    scope = {other.id: other for other in report if other.id in result.examples}
-    against = [id.rpartition("/")[2] for id, other in scope.items() if other.status == "refuted"]
-    settled = len(scope) == len(result.examples) and all(
-        other.status in ("proved", "refuted") for other in scope.values()
-    )
-    repaired = {0: "yes", 1: "after 1 repair"}.get(len(result.slips), f"after {len(result.slips)} repairs")
-    covered = "yes" if settled else "not checked"
-    return (
-        {"proved": "yes", "refuted": "no"}.get(result.status, result.status),
-        repaired if result.status == "proved" else "not shown",
-        f"no: {', '.join(against)}" if against else covered,
-    )
-
-
-def survival(report: Report) -> str:
-    """Whether the results in which a printed line is refuted stand without it."""
-    slipped = [result for result in report if any(step.printed for step in result.findings)]
-    fallen = [result.id for result in slipped if result.status != "proved"]
-    if fallen:
-        return f"With the repaired lines in place, these are still not proved: {', '.join(fallen)}."
-    return (
-        "The results survive these slips: each is proved with the repaired line in place." if slipped else ""
-    )

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from collections import Counter
 
 import pytest
 
@@ -36,13 +37,18 @@ REFUTED = [
 
 
 @pytest.fixture(scope="module")
-def results():
+def report():
     done = subprocess.run(
         [sys.executable, "-m", "knnproof", "audit", "--json"], capture_output=True, text=True
     )
     assert done.returncode == 0, done.stderr
     report = json.loads(done.stdout)
     assert report["format"] == 1
+    return report
+
+
+@pytest.fixture(scope="module")
+def results(report):
     return {result["id"]: result for result in report["results"]}
 
 
@@ -85,6 +91,26 @@ def test_each_numbered_result_has_a_model_and_each_step_its_evidence(results):
 def test_slips_pass_to_the_results_that_rest_on_them(results):
     assert [len(results[f"knn-rates/{name}"]["slips"]) for name in NUMBERED[:3]] == [2, 1, 3]
     assert not results["knn-rates/theorem-6"]["slips"]
+
+
+def test_the_findings_by_kind_and_the_theorems_that_each_slip_bears_on(report):
+    counts = Counter((finding["result"].partition("/")[0], finding["kind"]) for finding in report["findings"])
+    assert [counts["knn-rates", kind] for kind in ("slip", "false", "limit")] == [4, 3, 3]
+    assert [counts["mimicking", kind] for kind in ("slip", "false", "limit")] == [1, 3, 3]
+    assert counts.total() == 17
+    assert all(finding["statement"] and finding["note"] for finding in report["findings"])
+    slips = [
+        (slip["place"], [id.partition("/")[2] for id in slip["bears_on"]])
+        for slip in report["findings"]
+        if slip["kind"] == "slip"
+    ]
+    assert slips == [
+        ("proof of Lemma 2, last display, line 2", ["theorem-1", "lemma-2", "theorem-5"]),
+        ("proof of Lemma 2, last display, line 3", ["theorem-1", "lemma-2", "theorem-5"]),
+        ("(14), line 1", ["theorem-1", "lemma-3", "theorem-5"]),
+        ("proof of Proposition 4", ["proposition-4"]),
+        ("Section 2.3, proof sketch", ["grid-invariance"]),
+    ]
 
 
 def test_the_examples_from_other_papers():

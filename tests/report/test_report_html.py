@@ -12,12 +12,10 @@ from math import isnan
 
 import pytest
 
-import knnproof
 from knnproof.cli import main
 from knnproof.derivation.loading import SHIPPED, Loader
 from knnproof.derivation.parser import parse_formula
 from knnproof.report import samples
-from knnproof.report.report_html import page
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 
@@ -30,16 +28,20 @@ def tags(text):
 
 
 def section(text, name):
-    inner = re.search(rf'<section id="{name}".*?</section>', text, re.DOTALL)[0]
+    inner = re.search(rf'<section[^>]* id="{name}".*?</section>', text, re.DOTALL)[0]
     return " ".join(re.sub(r"<[^>]*>", "", inner).split())
 
 
 def test_the_summary_sorts_each_claim_by_its_status(mixed_page):
-    holds, fails, cited = (section(mixed_page, name) for name in ("holds", "fails", "cited"))
-    assert holds.endswith("in part: tangent, square")
-    assert re.findall(r"(\w+), line (\d+)", fails) == [("tangent", "16"), ("slip", "20"), ("hole", "21")]
-    assert cited.endswith("stirling tight (informal) doubled (follows from a citation)")
-    assert "undefined" in section(mixed_page, "open")
+    files, fails, cited = (section(mixed_page, name) for name in ("files", "fails", "cited"))
+    assert files.endswith("2 claims proved, 1 undefined, 1 refuted, 1 informal, 2 cited")
+    assert re.findall(r"(\w+), line (\d+)", fails) == [("slip", "20"), ("hole", "21")]
+    assert re.findall(r"(stirling|tight|doubled) .&#160;(\w+)", cited) == [
+        ("stirling", "cited"),
+        ("tight", "informal"),
+        ("doubled", "cited"),
+    ]
+    assert "Slip 1: tangent, line 16" in section(mixed_page, "p1-slip-1")
 
 
 def test_markup_stays_text_and_nothing_is_fetched(mixed_page):
@@ -108,7 +110,7 @@ window.onload = () => document.body.textContent = JSON.stringify([...document.qu
       title: page.title,
       overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
       pictures: [...page.images].map(image => image.naturalWidth),
-      summary: box(".overview"), tally: box(".tally"),
+      summary: box("header"),
       printed: box(".pair .refuted"), repaired: box(".pair .proved"),
       above: box("mfrac > :first-child"), below: box("mfrac > :last-child"),
     };
@@ -134,16 +136,6 @@ def test_layout_in_a_browser_on_a_desktop_and_a_phone(mixed_page, tmp_path):
         assert seen["title"].startswith("Tails <script>") and seen["overflow"] == 0
         assert len(seen["pictures"]) == 6 and all(seen["pictures"])
         assert seen["above"]["bottom"] <= seen["below"]["top"]
-    assert desktop["summary"]["bottom"] < 700 and 0 < phone["tally"]["bottom"] < 700
+    assert 0 < desktop["summary"]["bottom"] < phone["summary"]["bottom"] < 700
     assert desktop["printed"]["top"] == desktop["repaired"]["top"]
     assert phone["printed"]["bottom"] <= phone["repaired"]["top"]
-
-
-def test_a_theorem_with_examples_gets_its_three_answers(tmp_path):
-    (tmp_path / "covered.md").write_text("```chain\nreal x > 0\nrefute small: x <= 1\n```\n")
-    (tmp_path / "bound.md").write_text(
-        "# Bound\n```chain\nreal x > 0\nclaim c: x\n  <= 2*x\n     printed <= x/2\nexamples covered\n```\n"
-    )
-    text = page(knnproof.check(tmp_path / "bound.md", tmp_path / "covered.md"))
-    table = re.search(r'<table id="theorems">.*?</table>', text, re.DOTALL)[0]
-    assert re.findall(r"<td>([^<]+)</td>", table) == ["yes", "after 1 repair", "no: covered"]
