@@ -70,7 +70,7 @@ def _excerpt(document: Document, wanted: Collection[str]) -> Excerpt:
 
 def appendix(articles: Sequence[Article]) -> list[Excerpt]:
     """The library comes last."""
-    shown = {chain.entry.id for article in articles for chain in article.outline.chains if chain.entry}
+    shown = {entry.id for article in articles for entry in article.outline.entries}
     wanted = {entry.id for article in articles for entry in article.named} - shown
     files = {file.id: file for article in articles for file in files_behind(article.result)}
     having = [file for file in files.values() if any(entry.id in wanted for entry in file.entries)]

@@ -107,6 +107,7 @@ class Article:
         """The statements that it names without stating them there."""
         rows = (row for chain in self.outline.chains for row in chain.all_rows)
         yield from (entry for row in rows for entry in row.hints)
+        yield from (entry for chain in self.outline.chains for entry in chain.conditions)
         yield from (ground.entry for ground in self.trusted if ground.entry)
         models = [*self.cases, *self.parts, *map(self.counter_model, self.result.steps)]
         yield from (entry for model in models if isinstance(model, TypesetModel) for entry in model.meets)

@@ -38,13 +38,9 @@ class Contents:
         """Statements go by their ids, and all else by identity."""
         for number, article in enumerate(self.articles, 1):
             yield from ((id(thing), f"r{number}") for thing in (article.result, article.outline))
-            for chain in article.outline.chains:
-                anchor = f"r{number}-claim-{chain.claim.name}"
-                yield id(chain.claim), anchor
-                if chain.entry:
-                    yield chain.entry.id, anchor
-                for step in chain.claim.steps:
-                    yield id(step), f"r{number}-{step.claim}-{step.line}"
+            yield from ((entry.id, f"r{number}-claim-{entry.name}") for entry in article.outline.entries)
+            yield from ((id(claim), f"r{number}-claim-{claim.name}") for claim in article.result.claims)
+            yield from ((id(step), f"r{number}-{step.claim}-{step.line}") for step in article.result.steps)
         for number, paper in enumerate(self.papers, 1):
             yield from ((id(each), f"p{number}-{each.kind}-{each.number}") for each in paper.findings)
         for number, excerpt in enumerate(self.appendix, 1):

@@ -52,6 +52,8 @@ def _value(name: Parameter, value: Term) -> Box:
     head = (
         applied(name.name, [*map(_TYPESET, variables)]) if isinstance(name, Symbol) else name_box(str(name))
     )
+    if body.op in t.VARIABLES and str(body) == name.name:  # A stock model leaves its value open.
+        return row(head, Box("phrase", "is a constant"))
     return row(
         head, Box("phrase", "means") if body.kind == "formula" else sign("=="), _TYPESET(_readable(body))
     )

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from knnproof.checking.results import Claim, Result, Step
-from knnproof.derivation.document import Declared, Document, Entry, with_used
+from knnproof.derivation.document import Declared, Document, Entry, closure, with_used
 from knnproof.kernel import terms as t
 from knnproof.kernel.terms import Term
 from knnproof.locking import exclusively
@@ -48,17 +48,22 @@ class Chain:
     def all_rows(self) -> list[Row]:
         return [each for main in self.rows for each in (main, *main.printed)]
 
+    @property
+    def conditions(self) -> list[Entry]:
+        """The named hypotheses that its proof names, at any remove."""
+        return [entry for entry in closure(self.entry) if entry.role == "condition"] if self.entry else []
+
     def row(self, step: Step) -> Row:
         return next(row for row in self.all_rows if row.step is step)
 
 
 @dataclass(frozen=True)
 class Equation:
-    """A definition, or a condition under its name, with its place in the paper."""
+    """A definition, or a condition under its name, with its `entry`."""
 
     label: str
     formula: Box
-    place: str = ""
+    entry: Entry | None = None
 
 
 @dataclass(frozen=True)
@@ -98,6 +103,11 @@ class Outline:
     @property
     def conclusions(self) -> list[Chain]:
         return [chain for name in self.result.about for chain in self.chains if chain.claim.name == name]
+
+    @property
+    def entries(self) -> list[Entry]:
+        """The statements that it states."""
+        return [part.entry for part in self.parts if isinstance(part, Chain | Equation) and part.entry]
 
     def chain(self, claim: Claim) -> Chain:
         return next(chain for chain in self.chains if chain.claim is claim)
@@ -169,7 +179,7 @@ class _Layout:
     def _condition(self, entry: Entry) -> Equation:
         statement = self.phrasing.of(entry).statement
         self.shown += statement.terms
-        return Equation(entry.name, statement.box, entry.annotation.at)
+        return Equation(entry.name, statement.box, entry)
 
     def _chain(self, claim: Claim, entry: Entry) -> Chain:
         if entry.body is t.TRUE:

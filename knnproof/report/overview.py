@@ -70,7 +70,7 @@ def _survival(slips: Sequence[Finding], results: Sequence[Result]) -> str:
         if any(claim.status != "proved" for claim in slip.repairs) or not (touched or slip.repairs):
             lacking.append(f"a repair of slip {slip.number}")
     if lacking:
-        return f"Not proved: {'; '.join(dict.fromkeys(lacking))}."
+        return f"With the repairs in place, these are still not proved: {'; '.join(dict.fromkeys(lacking))}."
     if not any(slip.site in r.announced and theorems.asserted(r) for slip in slips for r in results):
         return ""
     these = "this slip" if len(slips) == 1 else "these slips"

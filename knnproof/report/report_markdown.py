@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from knnproof.checking.results import Claim, Report, Result, Step
 from knnproof.checking.verdicts import Verdict
@@ -11,7 +11,7 @@ from knnproof.locking import exclusively
 from knnproof.report import findings, overview, summary, tally, wording
 from knnproof.report.boxes import Box, latex
 from knnproof.report.findings import Finding
-from knnproof.report.outline import Chain, Equation, Outline, Row, bare_formula
+from knnproof.report.outline import Chain, Equation, Outline, Row, bare_formula, outline
 from knnproof.report.overview import Paper
 from knnproof.report.prose import code_block, code_span, escaped, table
 from knnproof.report.typesetting import Typesetter
@@ -166,29 +166,41 @@ def of_step(step: Step) -> str:
     )
 
 
-def _finding(finding: Finding, name: str) -> str:
+def _whole(outline: Outline, claim: Claim, step: Step | None) -> str:
+    """A claim or one of its steps, with both its sides and its condition."""
+    chain = outline.chain(claim)
+    boxes = [chain.row(step).whole, chain.condition] if step else [chain.statement]
+    return " ".join(math(box) for box in boxes if box)
+
+
+def _finding(finding: Finding, name: str, outline: Outline) -> str:
     """An item of a list."""
-    formulas = [f"{status(step.status)}: {math(bare_formula(step))}" for step in finding.refuted]
+    printed = finding.printed
+    judged = [(finding.claim, printed)] if printed else [(claim, None) for claim in finding.claims]
     lines = [
         f"**{name}**: {escaped(finding.place)}",
-        *_stated(finding.claim, finding.printed),
-        *([] if finding.words else formulas),
+        *_stated(finding.claim, printed),
+        *(f"{status(finding.status)}: {_whole(outline, *pair)}" for pair in judged),
         *map(_outcome, finding.refuted),
         _found(finding.note),
     ]
     return "- " + "\n\n  ".join(filter(None, lines))
 
 
-def _faults(results: Iterable[Result]) -> str:
+def _faults(outline: Outline) -> str:
     lines = []
-    for fault in overview.faults(Report(tuple(results))):
-        step = fault.step
-        where = f"{escaped(fault.result.id)}, line {(step or fault.claim).line}"
-        subject = escaped(wording.subject(fault.claim, step))
-        lines.append(
-            f"- {where}: {subject} is {status(fault.status)}. {_outcome(step) if step else ''}".rstrip()
-        )
-    return paragraphs("Not as stated:", "\n".join(lines)) if lines else ""
+    for fault in overview.faults(Report((outline.result,))):
+        claim, step = fault.claim, fault.step
+        where = f"{escaped(fault.result.id)}, line {(step or claim).line}"
+        verdict = f"{escaped(wording.subject(claim, step))} is {status(fault.status)}"
+        formula = f": {_whole(outline, claim, step)}" if fault.was_checked else ""
+        lines.append(f"- {where}: {verdict}{formula}. {_outcome(step) if step else ''}".rstrip())
+    return "\n".join(lines)
+
+
+def _not_as_stated(outlines: Iterable[Outline]) -> str:
+    faults = "\n".join(filter(None, map(_faults, outlines)))
+    return paragraphs("Not as stated:", faults) if faults else ""
 
 
 def standing(result: Result) -> str:
@@ -214,13 +226,16 @@ def of_outline(outline: Outline) -> str:
         f"**{escaped(result.title)}**: {standing(result)}",
         "\n".join(stated),
         findings.total(found),
-        *(_finding(finding, findings.KINDS[finding.kind].singular.capitalize()) for finding in found),
-        _faults([result]),
+        *(
+            _finding(finding, findings.KINDS[finding.kind].singular.capitalize(), outline)
+            for finding in found
+        ),
+        _not_as_stated([outline]),
         *grounds,
     )
 
 
-def _paper(paper: Paper) -> Iterator[str]:
+def _paper(paper: Paper, outlines: Mapping[str, Outline]) -> Iterator[str]:
     if paper.publication:
         authors = f", by {escaped(paper.publication.authors)}" if paper.publication.authors else ""
         yield f"**{escaped(paper.publication.title)}**{authors}"
@@ -230,16 +245,17 @@ def _paper(paper: Paper) -> Iterator[str]:
     yield from (escaped(f"{r.sentence} {r.detail}") for each in paper.theorems for r in each.remarks)
     yield findings.total(paper.findings)
     for kind, alike in findings.by_kind(paper.findings).items():
-        yield from (_finding(finding, finding.label) for finding in alike)
+        yield from (_finding(finding, finding.label, outlines[finding.result.id]) for finding in alike)
         if kind == "slip":
             yield escaped(paper.survival)
 
 
 def of_report(report: Report) -> str:
+    outlines = {result.id: outline(result) for result in report}
     rows = [[escaped(r.id), standing(r), str(len(r.steps)), escaped(r.title)] for r in report]
     return paragraphs(
-        *(part for paper in overview.papers(report) for part in _paper(paper)),
+        *(part for paper in overview.papers(report) for part in _paper(paper, outlines)),
         table(["Result", "Status", "Lines", "Title"], rows),
-        _faults(report),
+        _not_as_stated(outlines.values()),
         f"{tally.totals(report)} {tally.confirmed(report)}",
     )

@@ -18,8 +18,8 @@ from knnproof.report.overview import Fault, Paper
 
 #: Details that fit in so many lines are shown unasked.
 SCREEN = 40
-#: The short form gives so many faults in full, and names so many in all. It lists so many files.
-FAULTS_IN_FULL, FAULTS_NAMED, FILES_LISTED = 2, 10, 8
+#: The short form names so many faults, and beside a table of theorems lists so many files.
+FAULTS_NAMED, FILES_LISTED = 10, 8
 _COLOURS = {"proved": "green", "refuted": "red", "undefined": "red", "undecided": "yellow"}
 
 
@@ -39,13 +39,13 @@ def _indented(text: str, style: str = "", depth: int = 4) -> RenderableType:
     return _inset(_plain(text, style), depth)
 
 
-def _labelled(rows: Iterable[tuple[str, RenderableType]], depth: int, width: int = 0) -> RenderableType:
+def _labelled(rows: Iterable[tuple[str, RenderableType]], depth: int) -> RenderableType:
     table = Table.grid(padding=(0, 2))
     table.add_column(no_wrap=True)
     table.add_column(overflow="fold")
     for label, text in rows:
         if text:
-            table.add_row(_plain(label.ljust(width)), text)
+            table.add_row(_plain(label), text)
     return _inset(table, depth)
 
 
@@ -90,10 +90,12 @@ class _Packed:
 
 def _places(paper: Paper) -> Iterator[RenderableType]:
     yield _indented(findings.total(paper.findings), "bold", 2)
-    for kind, alike in findings.by_kind(paper.findings).items():
-        name = findings.name_of(alike).capitalize()
+    groups = findings.by_kind(paper.findings)
+    width = max(len(findings.name_of(alike)) for alike in groups.values())
+    for kind, alike in groups.items():
+        name = findings.name_of(alike).capitalize().ljust(width)
         places = _Packed([f"[{finding.number}] {finding.place}" for finding in alike])
-        yield _labelled([(name, places)], 2, len("False statements"))
+        yield _labelled([(name, places)], 2)
         if kind == "slip" and paper.survival:
             yield _indented(paper.survival, depth=4)
 
@@ -165,17 +167,16 @@ def _fault(fault: Fault) -> Iterator[RenderableType]:
     yield from map(_indented, filter(None, lines))
 
 
-def _faults(faults: Sequence[Fault], in_full: bool) -> Iterator[RenderableType]:
+def _faults(faults: Sequence[Fault], explained: int | None) -> Iterator[RenderableType]:
+    """All in full, or else so many, and a line each for a few more."""
     if not faults:
         return
     yield Text("Not as stated", "bold")
-    for number, fault in enumerate(faults):
-        if in_full or number < FAULTS_IN_FULL:
-            yield from _fault(fault)
-        elif number < FAULTS_NAMED:
-            yield _headline(fault)
-    if not in_full and len(faults) > FAULTS_NAMED:
-        yield f"and {len(faults) - FAULTS_NAMED} more"
+    listed = faults if explained is None else faults[:FAULTS_NAMED]
+    for number, fault in enumerate(listed):
+        yield from _fault(fault) if explained is None or number < explained else [_headline(fault)]
+    if len(faults) > len(listed):
+        yield f"and {len(faults) - len(listed)} more"
     yield ""
 
 
@@ -246,8 +247,9 @@ def _grounds(result: Result) -> Iterator[RenderableType]:
         yield ""
 
 
-def _parts(report: Report, in_full: bool, grounds: bool) -> Iterator[RenderableType]:
-    papers = overview.papers(report)
+def _parts(report: Report, grounds: bool = False, explained: int | None = None) -> Iterator[RenderableType]:
+    """In full, or else the short form that explains so many faults."""
+    papers, in_full = overview.papers(report), explained is None
     for result in report:
         if in_full and any(step.reading for step in result.steps):
             yield from _readings(result)
@@ -257,10 +259,10 @@ def _parts(report: Report, in_full: bool, grounds: bool) -> Iterator[RenderableT
             yield from _findings(paper)
     if in_full or len(report.results) <= FILES_LISTED or not any(paper.theorems for paper in papers):
         yield from (_files(result for paper in papers for result in paper.results), "")
-    if in_full and grounds:
+    if grounds:
         for result in report:
             yield from _grounds(result)
-    yield from _faults([fault for fault in overview.faults(report) if fault.was_checked], in_full)
+    yield from _faults([fault for fault in overview.faults(report) if fault.was_checked], explained)
     yield from filter(None, (tally.totals(report), tally.confirmed(report)))
     if not in_full:
         yield Text("For more, add --details, --steps or --html FILE.", "dim")
@@ -277,7 +279,8 @@ def _lines(parts: Iterable[RenderableType]) -> list[str]:
 
 def show(report: Report, details: bool = False, steps: bool = False, grounds: bool = False) -> None:
     """With `grounds`, the details include what each result rests on; `steps` adds that and every step."""
-    lines = _lines([*(_steps(report) if steps else ()), *_parts(report, True, grounds or steps)])
-    if len(lines) > SCREEN and not (details or steps):
-        lines = _lines(_parts(report, False, grounds))
+    lines = _lines([*(_steps(report) if steps else ()), *_parts(report, grounds or steps)])
+    explained = max(1, min(FAULTS_NAMED, len(overview.faults(report))))
+    while len(lines) > SCREEN and explained and not (details or steps):
+        lines, explained = _lines(_parts(report, explained=explained)), explained - 1
     print("\n".join(lines))

@@ -75,12 +75,8 @@ def standing(result: Result) -> str:
     if all(claim.expected == "proved" for claim in conclusions):
         if result.status in ("proved", "cited", "undecided"):
             return result.status
-    found = [
-        finding
-        for finding in findings.confirmed(findings.announced([result]))
-        if finding.status == "refuted" and not finding.printed and finding.claim.name in result.about
-    ]
-    told = {claim.name for finding in found for claim in finding.claims}
+    found = findings.confirmed(findings.announced([result]))
+    told = {claim.name for finding in found for claim in finding.claims if claim.expected == "refuted"}
     parts = [counted(len(found), "finding")] if found else []
     others = _by_outcome(claim for claim in conclusions if claim.name not in told)
     for number, (count, outcome) in enumerate(others):

@@ -34,7 +34,7 @@ def section(text, name):
 
 def test_the_summary_sorts_each_claim_by_its_status(mixed_page):
     files, fails, cited = (section(mixed_page, name) for name in ("files", "fails", "cited"))
-    assert files.endswith("2 claims proved, 1 undefined, 1 refuted, 1 informal, 2 cited")
+    assert files.endswith("1 finding, 2 claims proved, 1 undefined, 1 refuted, 1 informal, 2 cited")
     assert re.findall(r"(\w+), line (\d+)", fails) == [("slip", "20"), ("hole", "21")]
     assert re.findall(r"(stirling|tight|doubled) .&#160;(\w+)", cited) == [
         ("stirling", "cited"),

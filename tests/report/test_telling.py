@@ -46,6 +46,7 @@ refute above: x >= 1  @ Section 4
 refute far_above: x >= 2
   shares: above
 result shrinks, above"""
+STILL = "With the repairs in place, these are still not proved:"
 TITLES = {"squares": "Squaring does not always shrink"}
 
 
@@ -122,7 +123,7 @@ def test_a_proof_is_not_called_valid_because_its_slips_were_not_checked(tmp_path
     [
         (
             {"lemma": LEMMA.replace("<= 2*x", "<= x/2").replace("<= x\n", "<= x/3\n")},
-            "Not proved: Lemma 2; a repair of slip 1.",
+            f"{STILL} Lemma 2; a repair of slip 1.",
             ("Lemma 2", "undecided", "no: slip 1", ""),
         ),
         (
@@ -130,12 +131,12 @@ def test_a_proof_is_not_called_valid_because_its_slips_were_not_checked(tmp_path
                 "lemma": LEMMA,
                 "theorem": "use lemma\npaper as in lemma\nclaim t: h >= x\n  shares: bound\nresult t @ T 3",
             },
-            "Not proved: T 3.",
+            f"{STILL} T 3.",
             ("T 3", "no", "no: slip 1", ""),
         ),
         (
             {"a": "real x\nrefute r: x >= 0\n  slip: It is positive.\nresult r @ Lemma 1"},
-            "Not proved: a repair of slip 1.",
+            f"{STILL} a repair of slip 1.",
             ("Lemma 1", "undecided", "no: slip 1", ""),
         ),
         (
@@ -251,7 +252,7 @@ def test_the_terminal_fits_a_screen_and_gives_details_on_request(tmp_path, capsy
     [path] = written(tmp_path, many="real x\n" + "\n".join(f"claim c{n}: x >= {n}" for n in range(30)))
     assert main(["check", str(path)]) == 1
     short = capsys.readouterr().out
-    assert short.count("\n") <= 24 and "and 20 more" in short and "30 steps: 30 refuted." in short
+    assert short.count("\n") <= 40 and "and 20 more" in short and "30 steps: 30 refuted." in short
     assert main(["check", str(path), "--details"]) == 1
     assert capsys.readouterr().out.count("It fails at") == 30
 
@@ -264,7 +265,7 @@ def test_names_hypotheses_and_models_of_a_users_file_are_typeset(tmp_path):
     article = part(text, "r1")
     assert "p,ε the bias, and the <u>error</u>" in article and "<u>" not in text
     assert "heads a real number that depends on i, tosses 0≤heads≤1" in article
-    assert "The model no_randomness tosses is drawn from {0 with mass 1}" in article
+    assert "The model no_randomness tosses is drawn from {0 with mass 1}heads is a constant" in article
     assert "𝔼[heads]=p" in article.partition("What it rests on")[2]
 
 
@@ -287,3 +288,15 @@ def test_the_example_in_the_manual(tmp_path):
     paper = paper_of(tmp_path, a=re.search(r"```chain\n(paper .*?)```", manual, re.DOTALL)[1])
     assert rows(paper) == [("Lemma 1", "yes", "after 1 repair: slip 1", "")]
     assert [finding.label for finding in paper.findings] == ["Slip 1", "False statement 1"]
+
+
+def test_a_repair_is_shown_with_the_named_hypotheses_that_it_needs(tmp_path):
+    statements = """real x
+refute r: x >= 1
+  false: It is large.
+  repair: fine
+assume large: x >= 2  @ (A1)
+claim fine: x >= 1  by large"""
+    text = page(knnproof.check(*written(tmp_path, a=statements)))
+    assert "Repair x≥1 ✓ proved in its derivation assuming (A1)" in part(text, "p1-false-1")
+    assert 'href="#r1-claim-large"' in text and text.count('id="r1-claim-large"') == 1
