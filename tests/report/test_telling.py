@@ -291,8 +291,8 @@ def test_the_example_in_the_manual(tmp_path):
 
 
 def test_a_repair_is_shown_with_the_named_hypotheses_that_it_needs(tmp_path):
-    statements = """real x
-refute r: x >= 1
+    statements = """real x, y
+refute r: y >= 1
   false: It is large.
   repair: fine
 assume large: x >= 2  @ (A1)
