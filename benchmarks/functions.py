@@ -43,7 +43,7 @@ CALLS = [
             "terms",
             (1, 3, 30),
         )
-        for call in ("symbols_of(step)", "Indicator(step)", "Mean(step.lhs, x)")
+        for call in ("symbols_of(step)", "Indicator(step)", "Mean(step.lhs, x)", "show({'step': step})")
     ),
     ("check('steps.md')", STEPS, "steps", (10, 100, 1000)),
     ("replay('p.json')", SAVED, "steps", (10, 100, 1000)),

@@ -20,6 +20,7 @@ _HOMES: dict[str, str] = {
     "symbols_of": "knnproof.derivation.sympy_out",
     "Mean": "knnproof.derivation.symbolic.objects",
     "Indicator": "knnproof.derivation.symbolic.objects",
+    "show": "knnproof.report.showing",
     "mimic": "knnproof.neighbours.mimicking",
     "nearest": "knnproof.neighbours.rho_search",
     "vote": "knnproof.neighbours.voting",

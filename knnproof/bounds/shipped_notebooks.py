@@ -20,7 +20,7 @@ TITLES = {
     "sharper-bounds": "Sharper bounds",
     "mimicking": "The mimicking paper",
 }
-_PAPERS = ("knn-rates/", "mimicking/")
+_FOLDERS = ("knn-rates/", "mimicking/", "probability/")
 _SYMPY_LISTING = re.compile(rf"\n\n```python\n{SYMPY_HEADING}\n.*?\n```", re.DOTALL)
 
 
@@ -35,7 +35,7 @@ def notebook_name(id: str) -> str:
 
 def grouped(results: Iterable[Result]) -> dict[str, list[Result]]:
     groups: dict[str, list[Result]] = {}
-    for result in (result for result in results if result.id.startswith(_PAPERS)):
+    for result in (result for result in results if result.id.startswith(_FOLDERS)):
         groups.setdefault(notebook_name(result.id), []).append(result)
     return groups
 

@@ -1,7 +1,7 @@
 """Checked files as a Jupyter notebook.
 
-A file's words reach a code cell only inside string literals. The stored outputs come from the calls that the
-cells spell out, so writing a notebook needs no kernel.
+A file's words reach a code cell only as string literals and one-letter names. The stored outputs come from
+the calls that the cells spell out, so writing a notebook needs no kernel.
 """
 
 from __future__ import annotations
@@ -19,12 +19,14 @@ from pathlib import Path
 from typing import Any
 
 from knnproof.checking.results import Step
+from knnproof.derivation.sympy_out import is_tame
 from knnproof.errors import InputError
 from knnproof.report import summary
 from knnproof.report.explorer import Explorer, Shown, is_shipped
 from knnproof.report.outline import Chain, Code, Equation, Part, Prose
 from knnproof.report.prose import as_markdown, code_block, escaped
-from knnproof.report.report_markdown import formulas, paragraphs
+from knnproof.report.report_markdown import formulas, paragraphs, status
+from knnproof.report.workings.choosing import Worked, workings
 
 #: The tag of a cell whose output is SymPy's own printing.
 SYMPY_TAG = "sympy"
@@ -35,7 +37,8 @@ _CONSTANTS = (r"(?:^\s*|[+] )\d+(?=\*| ?[A-Za-z(\\])", r"(?<![\w./^])\d+(?=\*)",
 _GUIDE = (
     "Each cell checks or shows part of the derivation. A line's number is its place in the file. "
     "Its *slack* is the least room that mpmath found between its sides, with their ratio in "
-    "brackets; it sets no verdict."
+    "brackets; it sets no verdict. Nor do the cells in which SymPy works on a line, "
+    "which are there to be edited."
 )
 
 
@@ -86,6 +89,14 @@ def _text(parts: list[Part], title: str, lower_by: int) -> Iterator[str]:
         yield from (as_markdown(part.markdown, title, lower_by) for part in alike if isinstance(part, Prose))
 
 
+def _working(worked: Worked) -> Iterator[str | _Call]:
+    step, working = worked.step, worked.working
+    place = f" ({escaped(step.place)})" if step.place else ""
+    line = f"The printed version on line {step.line}" if step.printed else f"Line {step.line}"
+    yield f"**{working.title}.** {line}{place} is {status(step.status)}. {working.words}"
+    yield _Call(working.source, lambda: worked.shown, (SYMPY_TAG,))
+
+
 def _derivation(explorer: Explorer, name: str, folder: Path, lower_by: int) -> Iterator[str | _Call]:
     result, outline = explorer.result, explorer.outline
     address = result.id if is_shipped(result) else Path(os.path.relpath(explorer.path, folder)).as_posix()
@@ -96,11 +107,14 @@ def _derivation(explorer: Explorer, name: str, folder: Path, lower_by: int) -> I
     for heading, items in (("The file assumes", outline.hypotheses), ("From other files", outline.borrowed)):
         if items:
             yield paragraphs(f"{heading}:", formulas(items))
+    worked = workings(explorer, name)
     for are_chains, group in groupby(outline.parts, lambda part: isinstance(part, Chain)):
         parts = list(group)
         yield from () if are_chains else _text(parts, result.title, lower_by)
         for claim in (part.claim.name for part in parts if isinstance(part, Chain)):
             yield _Call(f"{name}.claim({claim!r})", partial(explorer.claim, claim))
+            for each in (each for each in worked if each.step.claim == claim):
+                yield from _working(each)
     yield f"{'#' * (2 + lower_by)} Plots"
     yield _Call(f"{name}.plots()", explorer.plots)
 
@@ -118,7 +132,8 @@ def _experiments(explorers: dict[str, Explorer]) -> Iterator[str | _Call]:
             yield f"The next cell checks *{escaped(explorer.result.title)}* again with one line rewritten."
             yield "Edit the line, or name another, and run it. The file stays as it is."
             yield _Call(f"{name}.changed(line={line}, to={text!r})", partial(explorer.changed, line, text))
-            if (step := explorer.step(line)).evidence.sympy:
+            step = explorer.step(line)
+            if step.status in ("proved", "cited", "refuted") and is_tame(step.verdict.claim):
                 yield "Any step is also a SymPy relation to work with."
                 yield _Call(f"{name}.step({line}).as_sympy()", partial(_as_sympy, step), (SYMPY_TAG,))
             return
@@ -135,7 +150,7 @@ def _items(files: Sequence[Explorer], folder: Path, title: str) -> Iterator[str 
             heading, first = next(items), next(items)
             assert isinstance(first, _Call)
             yield from (_GUIDE, heading) if several else (heading, _GUIDE)
-            yield _Call(f"import knnproof\n\n{first.source}", first.run)
+            yield _Call(f"import sympy as sp\n\nimport knnproof\n\n{first.source}", first.run)
         yield from items
     yield from _experiments(explorers)
 

@@ -120,6 +120,7 @@ def test_simplify_does_not_decide_what_depends_on_x(claim):
 
 def test_evalf_decides_only_what_the_digits_settle():
     assert relation("pi < 22/7").evalf() is sp.true
+    assert relation("1/3 < 2/6").evalf() is sp.false
     assert relation("exp(1) < 2.7").evalf() is sp.false
     assert relation("log(6) < log(2) + log(3)").evalf().is_Relational
 
@@ -136,6 +137,12 @@ def test_evalf_decides_only_what_the_digits_settle():
 def test_integrals_have_their_values(integral, value):
     side = relation(f"{integral} >= 0").lhs
     assert side.doit() == value and float(side.evalf()) == pytest.approx(float(value))
+
+
+def test_a_difference_of_sums_simplifies(checked):
+    result = checked(f"{NOISE}claim shift: abs(mean(a - Y, i)) == abs(a - mean(Y, i))")
+    found = result.steps[-1].as_sympy()
+    assert sp.simplify(sp.expand(found.lhs - found.rhs)) == 0
 
 
 def test_a_mean_binds_its_source():

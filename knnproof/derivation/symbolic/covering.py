@@ -21,6 +21,9 @@ class Opaque(sp.Expr):  # type: ignore[misc]
     __slots__ = ()
     is_number = False
 
+    def simpler(self, **options: Any) -> Any:
+        return self._eval_simplify(**options)
+
 
 def outermost(expression: Any, test: Callable[[Any], bool]) -> list[Any]:
     """The parts that pass the test and lie in no other that does."""
@@ -49,7 +52,7 @@ def is_opaque(part: Any) -> bool:
 def simplified(expression: Any, **options: Any) -> Any:
     """As `sympy.simplify`, with each opaque part simplified once, by itself."""
     simpler = {
-        part: part._eval_simplify(**options)
+        part: part.simpler(**options)
         if isinstance(part, Opaque)
         else part.func(*(simplified(arg, **options) for arg in part.args))
         for part in outermost(expression, is_opaque)

@@ -79,15 +79,17 @@ class _OverARange(Opaque):
             return sp.Add(*(piece.doit(**hints) for piece in pieces))
         return again if again._is_rough() else again._by_sympy(**{"heurisch": False, **hints})
 
-    def _eval_simplify(self, **options: Any) -> Any:
-        if any(len(limit) != 3 for limit in self.limits):
-            return self
+    def simpler(self, **options: Any) -> Any:
         if options.get("doit", True) and not (closed := self.doit()).has(_OverARange):
             return simplified(closed, **options)
+        if any(len(limit) != 3 for limit in self.limits):
+            return self
         body, variable, low, high = self._parts()
         factor, rest = constant_factor(simplified(body, **options), variable)
-        found = self.func(rest, (variable, simplified(low, **options), simplified(high, **options)))
-        return factor * found
+        return factor * self.func(rest, (variable, simplified(low, **options), simplified(high, **options)))
+
+    def _eval_simplify(self, **options: Any) -> Any:
+        return self.simpler(**options)
 
     def _eval_evalf(self, prec: int) -> Any:
         """A number only if SymPy vouches for all of its digits."""
@@ -109,6 +111,10 @@ class _OverARange(Opaque):
 class Sum(_OverARange, sp.Sum):  # type: ignore[misc]
     __slots__ = ()
     plain = sp.Sum
+
+    def _eval_simplify(self, **options: Any) -> Any:
+        """It stays a sum, and apart from other sums: SymPy's `sum_combine` raises otherwise."""
+        return self.func(simplified(self.function, **options), *self.limits)
 
     def _pieces(self) -> list[Any] | None:
         body, variable, low, high = self._parts()

@@ -78,6 +78,8 @@ class _Relation(sp.core.relational.Relational):  # type: ignore[misc]
     def evalf(self, n: int = 15, subs: Any = None, **options: Any) -> Any:
         """True or False if the digits leave no doubt, and otherwise the relation between them."""
         exact = [side.subs(subs or {}) for side in self.args]
+        if all(side.is_Rational for side in exact):
+            return self.func(*exact)
         left, right = (side.evalf(n, **options) for side in exact)
         if _are_apart(left, right):
             return self.func(left, right)
