@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import argparse
+import os
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +18,7 @@ from knnproof.files import replacing
 from knnproof.report.notebook import as_text, notebook
 
 FOLDER = Path(__file__).resolve().parent
+MAX_KERNELS = 4
 
 
 def staleness(path: Path, fresh: Any) -> list[str]:
@@ -33,10 +36,14 @@ def main() -> int:
     groups, stale = grouped(knnproof.audit()), False
     if unknown := set(args.names) - groups.keys():
         parser.error(f"no notebook {', '.join(sorted(unknown))}; choose from {', '.join(groups)}")
-    for name in args.names or groups:
-        path = FOLDER / f"{name}.ipynb"
-        files = [BoundExplorer(result) for result in groups[name]]
-        fresh = executed(notebook(files, FOLDER, TITLES.get(name, name), outputs=False), FOLDER)
+    runs = {}
+    with ThreadPoolExecutor(min(MAX_KERNELS, os.cpu_count() or 1)) as kernels:
+        for name in args.names or groups:
+            files = [BoundExplorer(result) for result in groups[name]]
+            book = notebook(files, FOLDER, TITLES.get(name, name), outputs=False)
+            runs[name] = kernels.submit(executed, book, FOLDER)
+    for name, run in runs.items():
+        path, fresh = FOLDER / f"{name}.ipynb", run.result()
         found = staleness(path, fresh) if args.check else []
         if not args.check:
             with replacing(path) as scratch:

@@ -16,10 +16,10 @@ from knnproof.errors import InputError, printable, suggestion
 from knnproof.files import read_text
 from knnproof.latex.paper import read_paper
 from knnproof.locking import exclusively
-from knnproof.report import pictures, wording
+from knnproof.report import pictures, tally, wording
 from knnproof.report import report_markdown as markdown
 from knnproof.report.outline import outline
-from knnproof.report.prose import code_block, code_span, escaped, table
+from knnproof.report.prose import code_block, escaped, table
 
 MAX_PICTURED = 6
 
@@ -56,7 +56,7 @@ class Explorer:
         self.path = SHIPPED / f"{result.id}.md" if is_shipped(result) else Path(result.path).resolve()
 
     def __repr__(self) -> str:
-        return printable(f"{self.result.id}: {self.result.status}")
+        return printable(f"{self.result.id}: {tally.standing(self.result)}")
 
     def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
         return _shown(markdown.of_outline(self.outline), repr(self)).data
@@ -106,10 +106,9 @@ class Explorer:
         lines[line - 1] = lines[line - 1].replace(old, to.strip(), 1)
         after = self._checked("\n".join(lines))
         edit = code_block(f"- {' '.join(old.split())}\n+ {' '.join(to.split())}", "diff")
-        was, now = markdown.status(self.result.status), markdown.status(after.status)
-        verdict = f"The result was {was} and is now {now}."
+        verdict = f"The file as it is: {markdown.standing(self.result)}. Changed: {markdown.standing(after)}."
         rich = markdown.paragraphs(edit, self._differences(after), verdict)
-        return _shown(rich, f"{self.result.status} before, {after.status} after")
+        return _shown(rich, f"{tally.standing(self.result)} before, {tally.standing(after)} after")
 
     @exclusively()
     def _checked(self, text: str) -> Result:
@@ -124,9 +123,10 @@ class Explorer:
     def _differences(self, after: Result) -> str:
         before = {(step.claim, step.line): step.status for step in self.result.steps}
         rows = [
-            [str(step.line), code_span(step.claim), markdown.status(step.status)]
+            [str(step.line), escaped(wording.subject(claim, step)), markdown.status(step.status)]
             + [escaped(wording.counterexample(step) or step.reason[:200])]
-            for step in after.steps
+            for claim in after.claims
+            for step in claim.steps
             if before.get((step.claim, step.line)) != step.status
         ]
-        return table(["Line", "Claim", "Now", "Why"], rows) if rows else "No line's verdict changes."
+        return table(["Line", "Statement", "Now", "Why"], rows) if rows else "No line's verdict changes."

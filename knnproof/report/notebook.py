@@ -18,7 +18,7 @@ from math import inf
 from pathlib import Path
 from typing import Any
 
-from knnproof.checking.results import Step
+from knnproof.checking.results import Claim, Step
 from knnproof.derivation.sympy_out import is_tame
 from knnproof.errors import InputError
 from knnproof.report import summary
@@ -89,11 +89,19 @@ def _text(parts: list[Part], title: str, lower_by: int) -> Iterator[str]:
         yield from (as_markdown(part.markdown, title, lower_by) for part in alike if isinstance(part, Prose))
 
 
-def _working(worked: Worked) -> Iterator[str | _Call]:
-    step, working = worked.step, worked.working
+def _which_line(step: Step, claim: Claim) -> str:
+    """A place in the paper gets no status from a formula that only tests or replaces what stands there."""
     place = f" ({escaped(step.place)})" if step.place else ""
-    line = f"The printed version on line {step.line}" if step.printed else f"Line {step.line}"
-    yield f"**{working.title}.** {line}{place} is {status(step.status)}. {working.words}"
+    if step.printed:
+        return f"The printed version on line {step.line}{place}"
+    if step.status == "refuted" or claim.annotation.kind or claim.annotation.replaces:
+        return f"The formula on line {step.line}"
+    return f"Line {step.line}{place}"
+
+
+def _working(worked: Worked, claim: Claim) -> Iterator[str | _Call]:
+    step, working = worked.step, worked.working
+    yield f"**{working.title}.** {_which_line(step, claim)} is {status(step.status)}. {working.words}"
     yield _Call(working.source, lambda: worked.shown, (SYMPY_TAG,))
 
 
@@ -111,10 +119,11 @@ def _derivation(explorer: Explorer, name: str, folder: Path, lower_by: int) -> I
     for are_chains, group in groupby(outline.parts, lambda part: isinstance(part, Chain)):
         parts = list(group)
         yield from () if are_chains else _text(parts, result.title, lower_by)
-        for claim in (part.claim.name for part in parts if isinstance(part, Chain)):
-            yield _Call(f"{name}.claim({claim!r})", partial(explorer.claim, claim))
-            for each in (each for each in worked if each.step.claim == claim):
-                yield from _working(each)
+        for claim in (part.claim for part in parts if isinstance(part, Chain)):
+            yield _Call(f"{name}.claim({claim.name!r})", partial(explorer.claim, claim.name))
+            for each in worked:
+                if any(each.step is step for step in claim.steps):
+                    yield from _working(each, claim)
     yield f"{'#' * (2 + lower_by)} Plots"
     yield _Call(f"{name}.plots()", explorer.plots)
 

@@ -1,10 +1,12 @@
 """`as_sympy()` means what the step means, and SymPy's everyday methods work on it."""
 
 import copy
+import doctest
 import pickle
 import subprocess
 import sys
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 import sympy as sp
@@ -171,6 +173,12 @@ def test_a_relation_goes_back_into_prove():
 def test_bad_requests_for_symbols(arguments, message):
     with pytest.raises(knnproof.InputError, match=message):
         knnproof.symbols_of(*arguments)
+
+
+def test_the_session_in_the_manual():
+    page = Path(__file__).parents[2] / "docs" / "notebooks.md"
+    failed, attempted = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
+    assert attempted > 5 and not failed
 
 
 def test_sympy_is_imported_only_on_request():

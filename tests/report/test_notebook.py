@@ -40,7 +40,7 @@ def test_a_claim_shows_its_chain_verdicts_slack_and_sympy(book, mixed):
 
 
 def test_the_changed_constant_breaks_its_line_and_not_the_file(book, mixed_file):
-    assert re.search(r"\| \d+ \| `\w+` \| \*\*✗.refuted", output(book, ".changed(")["text/markdown"])
+    assert re.search(r"\| \d+ \| \w+ \| \*\*✗.refuted", output(book, ".changed(")["text/markdown"])
     assert "claim tangent: h(x)\n  <= x\n" in mixed_file.read_text() and "(1/2)" not in mixed_file.read_text()
 
 

@@ -72,7 +72,7 @@ def only(result):
         (
             "refute c(x) if x > 0: sqrt(x) <= x  with x = 1/4",
             "See it fail",
-            ["its sides: 0.50000000, 0.25000000", "the line is: False", "its conditions are: True"],
+            ["its sides: 0.50000000, 0.25000000", "the line is: False", "conditions come to: True"],
         ),
         ("refute c: pi <= 3", "See it fail", ["sides: 3.1415927, 3.0000000", "the line is: False"]),
         ("claim c(x, y): abs(x + y) <= abs(x) + abs(y)", "Try numbers", ["the line is: True"]),
@@ -92,6 +92,13 @@ def test_integrating_by_parts_finds_the_missing_boundary_term(checked, tmp_path)
     text = "\n".join(cell.source for cell in notebook([explorer], tmp_path, outputs=False).cells)
     assert "Line 7 (display (3)) is ✓\N{NO-BREAK SPACE}proved." in text
     assert "The printed version on line 9 (display (3)) is **✗\N{NO-BREAK SPACE}refuted**." in text
+
+
+def test_a_formula_that_tests_a_limit_does_not_refute_its_place(checked, tmp_path):
+    result = checked("refute wider(x): x <= x^2  @ Theorem 2\n  limit: It also holds below 1.")
+    cells = notebook([Explorer(result)], tmp_path, outputs=False).cells
+    (words,) = [cell.source for cell in cells if "See it fail" in cell.source]
+    assert "The formula on line 2 is **✗" in words and "Theorem 2" not in words
 
 
 def test_an_edited_cell_computes_anew(checked):

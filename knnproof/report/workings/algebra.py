@@ -94,7 +94,7 @@ def _at_a_point(subject: Subject, point: Mapping[str, Fraction]) -> str | None:
         "values = {symbols[name]: sp.Rational(point[name]) for name in point}",
         "sides = [side.subs(values).evalf(8) for side in step.args]",
         "truth, met = step.evalf(30, subs=values), sp.And(*conditions).subs(values)",
-        'knnproof.show({"line": step, "its sides": sides, "the line is": truth, "its conditions are": met})',
+        'knnproof.show({"line": step, "its sides": sides, "the line is": truth, "conditions come to": met})',
     )
 
 

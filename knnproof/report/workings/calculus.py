@@ -150,8 +150,8 @@ def tangent(subject: Subject) -> Iterator[Working]:
         )
         words = (
             f"The gap is {what}. SymPy finds that it and its slope in {code_span(variable.name)} vanish "
-            "together. By Taylor's theorem the gap is not negative as far from there as the second "
-            "derivative is not negative, which is for you to read."
+            "at one place. By Taylor's theorem the gap is then not negative on any interval round that "
+            "place on which the second derivative is not negative. That sign is for you to read."
         )
         yield Working("Differentiate", words, source, _touches)
 
