@@ -30,7 +30,8 @@ claim ranked: x
   <= 2*x  @ (1)
      printed <= x/2
   <= 6*x  @ (2)
-claim many_values if p == 1/10: x + first_weight + second_weight + third_weight <= p
+real A_mean, B_moment, M_maximum
+claim many_values if p == 1/10 and B_moment == 1000 and M_maximum == 100: A_mean*B_moment*M_maximum <= p
 result ranked
 ```
 """
