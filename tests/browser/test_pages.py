@@ -93,7 +93,7 @@ def greys(browser, element, insets):
 
 def shaded_edges(browser, element):
     """Whether its left and its right edge differ from the ground between them."""
-    left, right, *between = greys(browser, element, [3, -3, *range(30, 200, 10)])
+    left, right, *between = greys(browser, element, [3, -3, *range(20, 90, 5)])
     return [abs(edge - median(between)) > 40 for edge in (left, right)]
 
 

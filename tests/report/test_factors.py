@@ -210,6 +210,11 @@ def test_the_page_and_the_plot_give_the_case_the_total_and_the_places(checked):
     )
 
 
+def test_a_loss_is_not_laid_to_an_argument_that_was_replaced(checked):
+    report = checked("claim top: 1  @ (5)\n  <= 2\n  <= 6\n  replaces: The paper cites this bound.")
+    assert {factor.name for factor in ranked(report).factors} == {"(5), by another argument"}
+
+
 def test_a_factor_near_1_is_not_shown_as_1():
     assert list(map(times, [1, 1.00004, 1.006, 1.37, 1234.5])) == [
         "×1",

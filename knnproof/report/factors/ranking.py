@@ -216,7 +216,8 @@ class _Ranker:
         places = {links_of(entry)[n].annotation.at or entry.annotation.at for n in links}
         if home.publication != self.document.publication:
             return ""
-        return places.pop() if len(places) == 1 else entry.annotation.at
+        place = places.pop() if len(places) == 1 else entry.annotation.at
+        return f"{place}, by another argument" if place and entry.annotation.replaces else place
 
     def _line(self, claim: str, links: range) -> str:
         home, entry = self.claims[claim]
