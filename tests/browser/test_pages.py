@@ -113,6 +113,8 @@ def test_a_shadow_lies_on_each_side_where_a_formula_is_cut(reader, awkward):
     assert shaded_edges(browser, fraction) == [False, True]
     browser.value(f"{fraction}.scrollLeft = 10000")
     assert shaded_edges(browser, fraction) == [True, False]
+    browser.value(f"{fraction}.scrollLeft -= 6")
+    assert shaded_edges(browser, fraction) == [True, True]
     assert shaded_edges(browser, formula_of("ranked")) == [False, False]
     assert shaded_edges(browser, "document.querySelector('.prose table')") == [False, True]
 
