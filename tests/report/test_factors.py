@@ -67,6 +67,20 @@ def test_lemma_3_against_its_integrals_by_hand():
     assert ranking.factors[1].name == "a step used for (14), line 2"
 
 
+def test_lemma_3_with_a_single_sample(monkeypatch):
+    """The threshold is then 8, and one point misses an interval of the length a/2 or 1/2 - a/4."""
+    families = measuring.families
+
+    def only_that_model(theorem, models, *others):
+        return families(theorem, [model for model in models if model.name == "one_sample"], *others)
+
+    monkeypatch.setattr(measuring, "families", only_that_model)
+    ranking = ranked(knnproof.check(SHIPPED / "knn-rates/lemma-3.md"))
+    assert ranking.total == pytest.approx((2 / e + 64) / (10 / 27))
+    assert sizes(ranking)[0] == ("wide_margin", (2 / e + 64) / (2 / e + 8))
+    assert (times(ranking.total), times(ranking.factors[0].size)) == ("×175", "×7.41")
+
+
 def test_a_claim_is_opened_with_its_arguments_beside_the_other_summands(checked):
     report = checked("""
 real x
