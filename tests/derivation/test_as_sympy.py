@@ -102,6 +102,11 @@ def test_a_condition_is_not_decided_as_it_is_built():
     assert [side.subs(knnproof.symbols_of(side, "n"), n) for n in (0, 1)] == [0, 1]
 
 
+def test_a_binomial_of_a_negative_top_keeps_its_whole_values():
+    side = relation("binomial(-1, x) <= 1").lhs
+    assert side.subs(knnproof.symbols_of(side, "x"), 3) == -1
+
+
 def test_a_reversed_sum_is_empty():
     side = relation("sum(j, j, 3, n) >= 0", integers=["n"]).lhs
     n = knnproof.symbols_of(side, "n")

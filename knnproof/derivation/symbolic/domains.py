@@ -54,5 +54,6 @@ def with_its_domain(function: Any, *args: Any) -> Any:
     """`function(*args)`, worked out unless that would give it a value where it has none."""
     as_written, worked_out = function(*args, evaluate=False), function(*args)
     if worked_out.is_number and (worked_out is sp.nan or worked_out.is_real is False):
-        return NoValue(str(as_written))
+        # SymPy also calls `binomial(-1, x)` infinite, which has a value where x is whole.
+        return NoValue(str(as_written)) if as_written.is_number else as_written
     return worked_out if _demands(as_written) <= _demands(worked_out) else as_written
