@@ -22,6 +22,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Protocol, Self, TypeVar
 
 from flint import ctx
 
@@ -71,6 +72,18 @@ class Statement:
     formula: Term
 
 
+class Holding(Protocol):
+    """The facts in force, as the logical rules see them."""
+
+    free: frozenset[Term]
+
+    def assume(self, formula: Term) -> Self: ...
+    def without(self, source: Term) -> Self: ...
+
+
+Held = TypeVar("Held", bound=Holding)
+
+
 def require(holds: object, *otherwise: object) -> None:
     if not holds:
         raise Rejected(*otherwise)
@@ -106,11 +119,16 @@ def subgoals(
     context: Context, goal: Term, proof: Proof, known: Mapping[str, Statement]
 ) -> list[tuple[Context, Term]]:
     """What is left to prove after one rule."""
+    if proof.rule != "arithmetic":
+        return reduced(context, goal, proof, known)
+    require(proof.detail in METHODS, "no such method")
+    require(follows(context, proof.terms, goal, proof.detail, REPLAY_EFFORT), "arithmetic does not give", goal)
+    return []
+
+
+def reduced(context: Held, goal: Term, proof: Proof, known: Mapping[str, Statement]) -> list[tuple[Held, Term]]:
+    """The same for the rules that only keep track of facts, which the second opinion walks through too."""
     rule, terms = proof.rule, proof.terms
-    if rule == "arithmetic":
-        require(proof.detail in METHODS, "no such method")
-        require(follows(context, terms, goal, proof.detail, REPLAY_EFFORT), "arithmetic does not give", goal)
-        return []
     if rule == "have":
         return [*((context, formula) for formula in terms), (context.assume(all_of(*terms)), goal)]
     if rule == "cases":
@@ -156,6 +174,11 @@ def _fits(parameter: Term | Symbol, value: Term) -> bool:
 
 @lru_cache(maxsize=2**9)
 def instance(statement: Statement, values: tuple[Term, ...]) -> Term:
+    return expanded(filled_in(statement, values))
+
+
+def filled_in(statement: Statement, values: tuple[Term, ...]) -> Term:
+    """An instance whose derivatives have yet to be worked out."""
     require(len(values) == len(statement.parameters), "wrong number of arguments")
     given = dict(zip(statement.parameters, values, strict=True))
     for parameter, value in given.items():
@@ -181,7 +204,7 @@ def instance(statement: Statement, values: tuple[Term, ...]) -> Term:
     require(len(set(sources.values())) == len(sources), "the sources must differ")
     others = {moved(p) if isinstance(p, Symbol) else p: v for p, v in given.items() if p not in sources}
     try:
-        return expanded(t.substitute(renamed(statement.formula) if sources else statement.formula, others))
+        return t.substitute(renamed(statement.formula) if sources else statement.formula, others)
     except t.CaptureError as error:
         raise Rejected(str(error)) from None
 

@@ -1,0 +1,18 @@
+"""SymPy's check of a certificate's leaves. It uses none of the kernel's normal forms, intervals or z3 queries.
+
+    certificates   the walk to the leaves; the logical rules and the library stay trusted
+    calculus       derivatives, limits and integrals, computed again
+    leaves         one leaf: established, contradicted or left open
+    facts          what is in force at a leaf
+    encoding       a term as a form, with a law used only where its side condition is known
+    cases          that some formulas cannot hold together, case by case
+    identities     one case: products of the facts that SymPy expands to 0
+    multipliers    suggestions for those, by linear programming
+    signs, ranges  what can be seen of a form at a glance
+    functions      powers, logarithms and the other functions of forms
+    factors        forms as products
+    forms          SymPy polynomials in atoms, and formulas about them
+
+A fault here can leave a step open or confirm it wrongly. It cannot stop a run: an objection also needs a point
+at which mpmath finds the leaf false.
+"""

@@ -1,0 +1,163 @@
+"""Closed ranges with rational or infinite ends. The values of functions at the ends are SymPy's."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+from math import floor, inf
+from typing import Any, NamedTuple, TypeAlias
+
+import sympy as sp
+
+from knnproof.crosscheck.symbolic.forms import Number, rational, remembered
+from knnproof.kernel.terms import Signs
+
+#: A float is always infinite.
+End: TypeAlias = Any
+DIGITS = 30
+#: Far more than the error of `evalf`.
+_MARGIN = Fraction(1, 2**80)
+#: Beyond this a value is rounded outward, to infinity or to 0.
+_HUGE = 2**300
+
+
+class Range(NamedTuple):
+    low: End = -inf
+    high: End = inf
+
+    @property
+    def signs(self) -> Signs:
+        possible = ((-1, self.low < 0), (0, self.low <= 0 <= self.high), (1, self.high > 0))
+        return frozenset(sign for sign, is_possible in possible if is_possible)
+
+
+EVERYTHING, NOT_NEGATIVE, UNIT = Range(), Range(0, inf), Range(0, 1)
+
+
+def point(value: Number) -> Range:
+    return Range(value, value)
+
+
+def common(a: Range, b: Range) -> Range:
+    """If there is nothing in common, the facts contradict each other, and either range will do."""
+    low, high = max(a.low, b.low), min(a.high, b.high)
+    return Range(low, high) if low <= high else a
+
+
+def around(*ranges: Range) -> Range:
+    return Range(min(r.low for r in ranges), max(r.high for r in ranges))
+
+
+def _is_infinite(end: End) -> bool:
+    return isinstance(end, float)
+
+
+def plus(a: Range, b: Range) -> Range:
+    low = -inf if _is_infinite(a.low) or _is_infinite(b.low) else a.low + b.low
+    return Range(low, inf if _is_infinite(a.high) or _is_infinite(b.high) else a.high + b.high)
+
+
+def _product(a: End, b: End) -> End:
+    if not a or not b:
+        return 0
+    if _is_infinite(a) or _is_infinite(b):
+        return inf if (a > 0) == (b > 0) else -inf
+    return a * b
+
+
+def times(a: Range, b: Range) -> Range:
+    corners = [_product(x, y) for x in a for y in b]
+    return Range(min(corners), max(corners))
+
+
+def size(a: Range) -> Range:
+    return Range(max(a.low, -a.high, 0), max(a.high, -a.low))
+
+
+def _value(expr: Any) -> Range:
+    """Around a constant."""
+    if expr.is_infinite:
+        return Range(_HUGE, inf) if expr.is_extended_positive else Range(-inf, -_HUGE)
+    found = expr if expr.is_Rational else expr.evalf(DIGITS)
+    if not found.is_Number:
+        return EVERYTHING
+    if abs(found) > _HUGE or 0 < abs(found) * _HUGE < 1:
+        magnitude = Range(_HUGE // 2, inf) if abs(found) > 1 else Range(0, Fraction(2, _HUGE))
+        return times(magnitude, point(1 if found > 0 else -1))
+    exact = sp.Rational(found)
+    value = Fraction(exact.p, exact.q)
+    margin = 0 if expr.is_Rational else abs(value) * _MARGIN
+    return Range(value - margin, value + margin)
+
+
+@remembered
+def at(function: Callable[[Any], Any], end: End) -> Range:
+    if _is_infinite(end):
+        return _value(function(sp.oo if end > 0 else -sp.oo))
+    if abs(end) > 10**6 and function in (sp.exp, sp.erfc, sp.gamma):
+        # They are monotone out there, and the value itself would be too long to write.
+        return around(at(function, inf if end > 0 else -inf), at(function, 10**6 if end > 0 else -(10**6)))
+    is_simple = end.denominator <= 2 and abs(end) <= 20  # Elsewhere, seeking an exact value only takes time.
+    return _value(function(rational(end), evaluate=is_simple))  # type: ignore[call-arg]
+
+
+PI = _value(sp.pi)
+
+
+def monotone(function: Any, a: Range) -> Range:
+    return around(at(function, a.low), at(function, a.high))
+
+
+def logarithm(a: Range) -> Range:
+    """Of the positive numbers in the range."""
+    if a.high <= 0:
+        return EVERYTHING
+    return Range(at(sp.log, a.low).low if a.low > 0 else -inf, at(sp.log, a.high).high)
+
+
+@remembered
+def _raised(end: End, exponent: Number) -> Range:
+    if end in (0, inf):
+        return point(0) if (end == 0) == (exponent > 0) else Range(_HUGE, inf)
+    if end == 1:
+        return point(1)
+    if exponent.denominator == 1 and abs(exponent) <= 8:
+        return point(Fraction(end) ** exponent)
+    return _value(sp.Pow(rational(end), rational(exponent), evaluate=False))
+
+
+def power(a: Range, exponent: Number) -> Range:
+    """Of the numbers in the range that have this power."""
+    if exponent == 1:
+        return a
+
+    def of_sizes(sizes: Range) -> Range:
+        return around(_raised(sizes.low, exponent), _raised(sizes.high, exponent))
+
+    upper = of_sizes(Range(max(a.low, 0), max(a.high, 0)))
+    if a.low >= 0 or exponent.denominator > 1:
+        return upper
+    lower = times(of_sizes(Range(max(-a.high, 0), -a.low)), point(-1 if exponent % 2 else 1))
+    return around(lower, upper) if a.high > 0 else lower
+
+
+def floored(a: Range) -> Range:
+    return Range(*(end if _is_infinite(end) else floor(end) for end in a))
+
+
+def wave(function: Any, a: Range) -> Range:
+    """Between two multiples of pi/2, the sine and the cosine are monotone."""
+    quarters = floored(times(a, times(point(2), power(PI, -1))))
+    if any(map(_is_infinite, quarters)) or quarters.high - quarters.low > 4:
+        return Range(-1, 1)
+    passed = [point(int(function(sp.pi * j / 2))) for j in range(quarters.low + 1, quarters.high + 1)]
+    return common(Range(-1, 1), around(monotone(function, a), *passed))
+
+
+def gamma(a: Range) -> Range:
+    """On the positive axis it falls to a least value above 0.8856, near 1.4616, and then rises."""
+    if a.low <= 0:
+        return Range(Fraction(8856, 10_000), inf)
+    ends = monotone(sp.gamma, a)
+    passes_least = a.low < Fraction(1462, 1000) and a.high > Fraction(1461, 1000)
+    return Range(Fraction(8856, 10_000), ends.high) if passes_least else ends
