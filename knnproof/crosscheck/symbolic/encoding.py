@@ -24,7 +24,7 @@ from knnproof.kernel.budget import spend
 from knnproof.kernel.terms import RELATIONS, Term, call
 
 MAX_WRITTEN_OUT = 30
-_DEFINITIONS: dict[str, Callable[[Term], Term]] = {
+DEFINITIONS: dict[str, Callable[[Term], Term]] = {
     "sinh": lambda u: (call("exp", u) - call("exp", -u)) / 2,
     "cosh": lambda u: (call("exp", u) + call("exp", -u)) / 2,
     "tanh": lambda u: call("sinh", u) / call("cosh", u),
@@ -116,8 +116,8 @@ class Encoder:
             )
         if not term.args:
             return _leaf(term)
-        if op in _DEFINITIONS:
-            return self(_DEFINITIONS[op](term.args[0]))
+        if op in DEFINITIONS:
+            return self(DEFINITIONS[op](term.args[0]))
         if op in ("mean", "sum", "integral"):
             self._questions += 1
             return self._linear(_renamed(term))

@@ -1,25 +1,51 @@
-"""One leaf of a certificate."""
+"""Whether SymPy establishes one leaf of a certificate."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
+from knnproof.crosscheck.symbolic import calculus
 from knnproof.crosscheck.symbolic import formulas as fo
+from knnproof.crosscheck.symbolic.boxes import box_of, holds_on
 from knnproof.crosscheck.symbolic.cases import impossible
+from knnproof.crosscheck.symbolic.certificates import Leaf
 from knnproof.crosscheck.symbolic.facts import Facts
 from knnproof.kernel import terms as t
 from knnproof.kernel.budget import limited
 from knnproof.kernel.terms import Term
 
 #: Each try: the rounds of products, and the work allowed.
-TRIES = ((0, 10_000), (1, 40_000), (3, 150_000))
+TRIES = ((0, 10_000), (1, 40_000), (3, 100_000))
+BOX_WORK = 200_000
 
 
-def established(facts: Facts, listed: Sequence[Term], goal: Term) -> bool:
+def computed(leaf: Leaf) -> Leaf:
+    """A derivative or a limit as the equation between SymPy's answer and the kernel's. May raise `NoAnswer`."""
+    if leaf.kind == "derivative":
+        slope, theirs = leaf.goal.args
+        variable, body = slope.args[0].args
+        return leaf._replace(goal=t.rel(calculus.derivative(body, variable), "==", theirs))
+    if leaf.kind == "limit":
+        function, theirs = leaf.goal.args
+        return leaf._replace(goal=t.rel(calculus.limit(function, leaf.facts), "==", theirs))
+    return leaf
+
+
+def established(leaf: Leaf) -> bool:
+    """The leaf must have been `computed`."""
+    kind, facts, listed, goal = leaf
+    if kind != "enclosure":
+        return _follows(facts, listed, goal)
+    with limited(BOX_WORK):
+        return holds_on(goal, box_of(listed, goal))
+    return False
+
+
+def _follows(facts: Facts, listed: Sequence[Term], goal: Term) -> bool:
     if _is_held(facts, goal):
         return True
     if goal.op == "and":
-        return all(established(facts, listed, part) for part in goal.args)
+        return all(_follows(facts, listed, part) for part in goal.args)
     encoder = facts.encoder
     opposite = encoder.signs.simplified(fo.negation(encoder.formula(goal, by_facts=True)))
     if opposite == fo.FALSE:
@@ -34,6 +60,6 @@ def established(facts: Facts, listed: Sequence[Term], goal: Term) -> bool:
 
 
 def _is_held(facts: Facts, goal: Term) -> bool:
-    if goal in facts.held or goal is t.TRUE:
+    if goal in facts.held or goal is t.TRUE or (goal.op == "==" and goal.args[0] is goal.args[1]):
         return True
     return goal.op in ("and", "or") and (all if goal.op == "and" else any)(_is_held(facts, a) for a in goal.args)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from fractions import Fraction
-from math import floor, inf
+from math import ceil, floor, inf
 from typing import Any, NamedTuple, TypeAlias
 
 import sympy as sp
@@ -17,6 +17,7 @@ End: TypeAlias = Any
 DIGITS = 30
 #: Far more than the error of `evalf`.
 _MARGIN = Fraction(1, 2**80)
+_BITS = 128
 #: Beyond this a value is rounded outward, to infinity or to 0.
 _HUGE = 2**300
 
@@ -70,12 +71,23 @@ def times(a: Range, b: Range) -> Range:
     return Range(min(corners), max(corners))
 
 
+def shortened(a: Range) -> Range:
+    """With ends of few digits, or sums and products would grow without bound."""
+
+    def rounded(end: End, outward: Callable[[Fraction], int]) -> End:
+        if _is_infinite(end) or end.denominator.bit_length() <= 2 * _BITS:
+            return end
+        unit = Fraction(2) ** (end.numerator.bit_length() - end.denominator.bit_length() - _BITS)
+        return outward(end / unit) * unit
+
+    return Range(rounded(a.low, floor), rounded(a.high, ceil))
+
+
 def size(a: Range) -> Range:
     return Range(max(a.low, -a.high, 0), max(a.high, -a.low))
 
 
-def _value(expr: Any) -> Range:
-    """Around a constant."""
+def of_constant(expr: Any) -> Range:
     if expr.is_infinite:
         return Range(_HUGE, inf) if expr.is_extended_positive else Range(-inf, -_HUGE)
     found = expr if expr.is_Rational else expr.evalf(DIGITS)
@@ -93,15 +105,15 @@ def _value(expr: Any) -> Range:
 @remembered
 def at(function: Callable[[Any], Any], end: End) -> Range:
     if _is_infinite(end):
-        return _value(function(sp.oo if end > 0 else -sp.oo))
+        return of_constant(function(sp.oo if end > 0 else -sp.oo))
     if abs(end) > 10**6 and function in (sp.exp, sp.erfc, sp.gamma):
         # They are monotone out there, and the value itself would be too long to write.
         return around(at(function, inf if end > 0 else -inf), at(function, 10**6 if end > 0 else -(10**6)))
     is_simple = end.denominator <= 2 and abs(end) <= 20  # Elsewhere, seeking an exact value only takes time.
-    return _value(function(rational(end), evaluate=is_simple))  # type: ignore[call-arg]
+    return of_constant(function(rational(end), evaluate=is_simple))  # type: ignore[call-arg]
 
 
-PI = _value(sp.pi)
+PI = of_constant(sp.pi)
 
 
 def monotone(function: Any, a: Range) -> Range:
@@ -123,7 +135,7 @@ def _raised(end: End, exponent: Number) -> Range:
         return point(1)
     if exponent.denominator == 1 and abs(exponent) <= 8:
         return point(Fraction(end) ** exponent)
-    return _value(sp.Pow(rational(end), rational(exponent), evaluate=False))
+    return of_constant(sp.Pow(rational(end), rational(exponent), evaluate=False))
 
 
 def power(a: Range, exponent: Number) -> Range:
@@ -161,3 +173,18 @@ def gamma(a: Range) -> Range:
     ends = monotone(sp.gamma, a)
     passes_least = a.low < Fraction(1462, 1000) and a.high > Fraction(1461, 1000)
     return Range(Fraction(8856, 10_000), ends.high) if passes_least else ends
+
+
+OF_FUNCTIONS: dict[str, Callable[..., Range]] = {
+    "abs": size,
+    "min": lambda a, b: Range(min(a.low, b.low), min(a.high, b.high)),
+    "max": lambda a, b: Range(max(a.low, b.low), max(a.high, b.high)),
+    "floor": floored,
+    "exp": lambda a: monotone(sp.exp, a),
+    "log": logarithm,
+    "atan": lambda a: monotone(sp.atan, a),
+    "erfc": lambda a: monotone(sp.erfc, a),
+    "sin": lambda a: wave(sp.sin, a),
+    "cos": lambda a: wave(sp.cos, a),
+    "Gamma": gamma,
+}

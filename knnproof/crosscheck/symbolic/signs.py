@@ -32,7 +32,7 @@ from knnproof.crosscheck.symbolic.ranges import Range
 from knnproof.kernel.budget import spend, uncounted
 from knnproof.kernel.terms import ANY_SIGN, Signs, Term
 
-_ASSUMPTIONS = {
+ASSUMPTIONS = {
     POSITIVE: "positive",
     NEGATIVE: "negative",
     NONNEGATIVE: "nonnegative",
@@ -49,7 +49,7 @@ def _of_result(operation: Callable[..., Any], *operands: Signs) -> Signs:
     """What SymPy's assumptions make of an operation on numbers with these signs."""
     if not all(operands):
         return frozenset()
-    result = operation(*(sp.Dummy(**{_ASSUMPTIONS[signs]: True}) for signs in operands))
+    result = operation(*(sp.Dummy(**{ASSUMPTIONS[signs]: True}) for signs in operands))
     answers = ((-1, result.is_negative), (0, result.is_zero), (1, result.is_positive))
     return frozenset(sign for sign, answer in answers if answer is not False)
 
@@ -244,16 +244,6 @@ _FIXED_RANGES = {"pi": r.PI, "size": Range(1, inf), "event": r.UNIT, "predicate"
 _RANGES: dict[str, Callable[..., Range]] = {
     "divisor": lambda a: a,
     "radicand": lambda a: a,
-    "abs": r.size,
-    "min": lambda a, b: Range(min(a.low, b.low), min(a.high, b.high)),
-    "max": lambda a, b: Range(max(a.low, b.low), max(a.high, b.high)),
-    "floor": r.floored,
-    "exp": lambda a: r.monotone(sp.exp, a),
-    "log": r.logarithm,
-    "atan": lambda a: r.monotone(sp.atan, a),
-    "erfc": lambda a: r.monotone(sp.erfc, a),
-    "sin": lambda a: r.wave(sp.sin, a),
-    "cos": lambda a: r.wave(sp.cos, a),
-    "Gamma": r.gamma,
+    **r.OF_FUNCTIONS,
     "any pow": _any_power,
 }
