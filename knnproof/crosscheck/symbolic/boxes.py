@@ -14,6 +14,8 @@ from knnproof.crosscheck.symbolic import ranges as r
 from knnproof.crosscheck.symbolic.calculus import MAX_CALLS, derivative
 from knnproof.crosscheck.symbolic.encoding import DEFINITIONS
 from knnproof.crosscheck.symbolic.expressions import NoAnswer, Translation, at_most
+from knnproof.crosscheck.symbolic.facts import Facts
+from knnproof.crosscheck.symbolic.forms import rational
 from knnproof.crosscheck.symbolic.ranges import Range
 from knnproof.fold import Fold
 from knnproof.kernel import terms as t
@@ -22,8 +24,9 @@ from knnproof.kernel.budget import spend
 from knnproof.kernel.terms import Term
 
 Box = Mapping[Term, Range]
-#: Quadrature has no sure bound on its error. This is far above what SymPy's estimate of it allows.
-_QUADRATURE_ERROR = Range(1 - Fraction(1, 10**9), 1 + Fraction(1, 10**9))
+#: Quadrature has no sure bound on its error. So few of its bits are believed.
+_QUADRATURE_BITS = 30
+_SHARP = Fraction(1, 10**15)
 _MINUS = r.point(-1)
 
 
@@ -44,7 +47,6 @@ def _power(base: Range, exponent: Range) -> Range:
 
 _OPERATIONS: dict[str, Callable[..., Range]] = {
     **{kind: function for kind, function in r.OF_FUNCTIONS.items() if kind != "Gamma"},
-    "pi": lambda: r.PI,
     "add": lambda *parts: reduce(r.plus, parts),
     "mul": lambda *parts: reduce(r.times, parts),
     "neg": lambda a: r.times(a, _MINUS),
@@ -103,8 +105,12 @@ class _Ranges(Fold[Range]):
             return r.EVERYTHING
         spend(2_000)
         with suppress(NoAnswer, sp.PrecisionExhausted), at_most(MAX_CALLS):
-            value = Translation({}).expression(term).evalf(15, strict=True)
-            return r.times(r.of_constant(value), _QUADRATURE_ERROR)
+            translation = Translation({}, Facts())
+            integral = translation.integral(term)
+            constants = {symbol: self(constant) for constant, symbol in translation.constants.items()}
+            if all(part.high - part.low <= abs(part.low) * _SHARP < inf for part in constants.values()):
+                floats = {symbol: sp.Float(rational(part.low), 30) for symbol, part in constants.items()}
+                return r.around_value(integral.xreplace(floats).evalf(15, strict=True), _QUADRATURE_BITS)
         return r.EVERYTHING
 
     whole = {"ind": _indicator, "sum": _sum, "integral": _integral, "mean": lambda *_: r.EVERYTHING}

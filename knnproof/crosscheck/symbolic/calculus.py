@@ -8,26 +8,24 @@ import sympy as sp
 
 from knnproof.crosscheck.symbolic.expressions import Translation, at_most
 from knnproof.crosscheck.symbolic.facts import Facts
-from knnproof.kernel.terms import Signs, Term
+from knnproof.kernel.budget import uncounted
+from knnproof.kernel.terms import Term
 
-MAX_CALLS = 1_500_000
+MAX_CALLS = 600_000
 
 
 @lru_cache(maxsize=2**9)
+@uncounted()
 def derivative(body: Term, variable: Term) -> Term:
     symbol = sp.Symbol("x", real=True)
-    translation = Translation({variable: symbol})
+    translation = Translation({variable: symbol}, Facts())
     with at_most(MAX_CALLS):
         return translation.term(sp.diff(translation.expression(body), symbol))
 
 
 def limit(function: Term, facts: Facts) -> Term:
     """As the argument falls to 0."""
-
-    def signs(constant: Term) -> Signs:
-        return facts.encoder.signs.of(facts.encoder(constant))
-
     (variable, body), symbol = function.args, sp.Symbol("u", positive=True)
-    translation = Translation({variable: symbol}, signs)
+    translation = Translation({variable: symbol}, facts)
     with at_most(MAX_CALLS):
         return translation.term(sp.limit(translation.expression(body), symbol, 0, "+"))

@@ -31,6 +31,33 @@ def impossible(goal: Formula, facts: Iterable[Formula], signs: SignTable, rounds
     return _closed(_assuming(_Case(signs), [goal, *facts]), rounds)
 
 
+def with_definitions(formula: Formula, facts: Iterable[Formula]) -> Formula:
+    """The formula with its value for each atom that an equation among the facts can be solved for."""
+    equations = [
+        part for fact in facts for part in fo.conjuncts(fact) if isinstance(part, Literal) and part.signs == fo.NULL
+    ]
+    while equations:
+        form = equations.pop().form
+        alone = [b for b in form.atoms if [m for m in form.terms if b in dict(m)] == [((b, 1),)]]
+        if alone:
+            base = max(alone, key=lambda atom: len(atom.parts))
+            value = f.of(base) - form * (1 / Fraction(form.terms[((base, 1),)]))
+            formula = _put(formula, base, value)
+            equations = [_put_in(equation, base, value) for equation in equations]
+    return formula
+
+
+def _put(formula: Formula, base: Atom, value: Form) -> Formula:
+    return fo.rewritten(formula, lambda literal: _put_in(literal, base, value))
+
+
+def _put_in(literal: Literal, base: Atom, value: Form) -> Literal:
+    exponents = (e for monomial in literal.form.terms for b, e in monomial if b == base)
+    if all(e > 0 and e.denominator == 1 for e in exponents):
+        return Literal(f.substituted(literal.form, base, value), literal.signs)
+    return literal
+
+
 def _assuming(case: _Case, formulas: Iterable[Formula]) -> _Case | None:
     """None if that can be seen to be impossible."""
     signs, literals = case.signs, dict.fromkeys(case.literals)
@@ -171,12 +198,5 @@ def _with_value(case: _Case, base: Atom, condition: Formula, value: Form | None)
     if value is None:
         return _assuming(case, [condition])
     equation = Literal(f.of(base) - value, fo.NULL)
-
-    def put(literal: Literal) -> Formula:
-        exponents = (e for monomial in literal.form.terms for b, e in monomial if b == base)
-        if all(e > 0 and e.denominator == 1 for e in exponents):
-            return Literal(f.substituted(literal.form, base, value), literal.signs)
-        return literal
-
-    formulas = [fo.rewritten(formula, put) for formula in (*case.literals, *case.choices)]
+    formulas = [_put(formula, base, value) for formula in (*case.literals, *case.choices)]
     return _assuming(replace(case, literals=(), choices=()), [*formulas, condition, equation])

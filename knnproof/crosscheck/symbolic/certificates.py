@@ -23,6 +23,8 @@ class Leaf(NamedTuple):
     facts: Facts
     listed: tuple[Term, ...]
     goal: Term
+    #: For an enclosure, the precision that the kernel needed.
+    bits: int = 0
 
 
 def leaves(root: Facts, goal: Term, proof: Proof, known: Mapping[str, Statement]) -> Iterator[Leaf]:
@@ -38,7 +40,7 @@ def leaves(root: Facts, goal: Term, proof: Proof, known: Mapping[str, Statement]
             yield Leaf("arithmetic", facts, proof.terms, goal)
             continue
         if proof.rule == "enclose":
-            yield Leaf("enclosure", Facts().assume(t.all_of(*proof.terms)), proof.terms, goal)
+            yield Leaf("enclosure", Facts().assume(t.all_of(*proof.terms)), proof.terms, goal, int(proof.detail))
             goals = [(facts, t.all_of(*proof.terms))] if proof.terms else []
         else:
             goals = reduced(facts, goal, proof, known)

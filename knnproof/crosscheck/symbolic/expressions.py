@@ -13,11 +13,13 @@ from typing import Any
 
 import sympy as sp
 
+from knnproof.crosscheck.symbolic.facts import Facts
 from knnproof.crosscheck.symbolic.forms import rational
 from knnproof.crosscheck.symbolic.signs import ASSUMPTIONS
 from knnproof.kernel import terms as t
-from knnproof.kernel.terms import Signs, Term, call
+from knnproof.kernel.terms import Term, call
 
+MAX_HEIGHT = 1_000
 _SAME_NAME = ("exp", "log", "sin", "cos", "tan", "atan", "sinh", "cosh", "tanh", "erf", "erfc", "floor")
 _FUNCTIONS = {
     **{name: getattr(sp, name) for name in (*_SAME_NAME, "factorial", "binomial")},
@@ -63,44 +65,46 @@ def at_most(calls: int) -> Iterator[None]:
 
 
 class Translation:
-    """Each largest part that is constant in the `variables` is one symbol, of which SymPy knows the sign."""
+    """Each largest part that is constant in the `variables` is one symbol, with the sign that the facts show.
 
-    def __init__(self, variables: dict[Term, Any], signs: Callable[[Term], Signs] | None = None) -> None:
-        self._moving, self._signs = set(variables), signs
-        self._symbols = dict(variables)
+    Only short numbers stay numbers: SymPy would work out a power of a long one, however long that took.
+    """
+
+    def __init__(self, variables: dict[Term, Any], facts: Facts) -> None:
+        self._variables, self._encoder = dict(variables), facts.encoder
+        self.constants: dict[Term, Any] = {}
 
     def expression(self, term: Term) -> Any:
-        op, args = term.op, term.args
-        if term in self._symbols:
-            return self._symbols[term]
-        if op == "num":
-            return rational(term.value)
-        if op == "pi":
-            return sp.pi
+        if term in self._variables:
+            return self._variables[term]
         if t.is_infinite(term):
-            return sp.oo if op == "oo" else -sp.oo
-        if self._moving.isdisjoint(term.free) and t.names_in(term):
-            return self._symbol(term, self._signs(term) if self._signs else t.ANY_SIGN)
-        if op == "integral":
-            ends = [self.expression(end) for end in args[2:]]
-            inner = t.fresh(args[0], {*term.free, *(known for known in self._symbols if not known.args)})
-            self._moving.add(inner)
-            variable = self._symbol(inner, t.ANY_SIGN)
-            return sp.Integral(self.expression(t.substitute(args[1], {args[0]: inner})), (variable, *ends))
-        if op not in _FUNCTIONS and op not in _SPELLED_OUT:
-            if term.free.isdisjoint(self._moving):
-                return self._symbol(term, t.ANY_SIGN)
+            return sp.oo if term.op == "oo" else -sp.oo
+        if term.free.isdisjoint(self._variables):
+            return self._constant(term)
+        if term.op == "integral":
+            return self.integral(term)
+        function = _FUNCTIONS.get(term.op) or _SPELLED_OUT.get(term.op)
+        if function is None:
             raise NoAnswer
-        return (_FUNCTIONS.get(op) or _SPELLED_OUT[op])(*map(self.expression, args))
+        return function(*map(self.expression, term.args))
 
-    def _symbol(self, term: Term, signs: Signs) -> Any:
-        assumption = ASSUMPTIONS.get(signs, "real")
-        self._symbols[term] = sp.Symbol(f"c{len(self._symbols)}", **{assumption: True})
-        return self._symbols[term]
+    def integral(self, term: Term) -> Any:
+        variable, body, *ends = term.args
+        inner = t.fresh(variable, term.free.union(self._variables, *(part.free for part in self.constants)))
+        self._variables[inner] = sp.Symbol(f"v{len(self._variables)}", real=True)
+        integrand = self.expression(t.substitute(body, {variable: inner}))
+        return sp.Integral(integrand, (self._variables[inner], *map(self.expression, ends)))
+
+    def _constant(self, term: Term) -> Any:
+        form = self._encoder(term)
+        if form.value is not None and max(abs(form.value.numerator), form.value.denominator) <= MAX_HEIGHT:
+            return rational(form.value)
+        assumption = ASSUMPTIONS.get(self._encoder.signs.of(form), "real")
+        return self.constants.setdefault(term, sp.Symbol(f"c{len(self.constants)}", **{assumption: True}))
 
     def term(self, expr: Any) -> Term:
         if expr.is_Symbol:
-            return next(term for term, symbol in self._symbols.items() if symbol == expr)
+            return next(term for term, symbol in (self._variables | self.constants).items() if symbol == expr)
         if expr.is_Rational:
             return t.num(Fraction(expr.p, expr.q))
         if expr in (sp.pi, sp.E):

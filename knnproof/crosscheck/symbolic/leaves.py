@@ -7,16 +7,17 @@ from collections.abc import Sequence
 from knnproof.crosscheck.symbolic import calculus
 from knnproof.crosscheck.symbolic import formulas as fo
 from knnproof.crosscheck.symbolic.boxes import box_of, holds_on
-from knnproof.crosscheck.symbolic.cases import impossible
+from knnproof.crosscheck.symbolic.cases import impossible, with_definitions
 from knnproof.crosscheck.symbolic.certificates import Leaf
 from knnproof.crosscheck.symbolic.facts import Facts
+from knnproof.crosscheck.symbolic.ranges import precision
 from knnproof.kernel import terms as t
 from knnproof.kernel.budget import limited
 from knnproof.kernel.terms import Term
 
 #: Each try: the rounds of products, and the work allowed.
-TRIES = ((0, 10_000), (1, 40_000), (3, 100_000))
-BOX_WORK = 200_000
+TRIES = ((0, 5_000), (1, 20_000), (3, 50_000))
+BOX_WORK = 100_000
 
 
 def computed(leaf: Leaf) -> Leaf:
@@ -33,12 +34,11 @@ def computed(leaf: Leaf) -> Leaf:
 
 def established(leaf: Leaf) -> bool:
     """The leaf must have been `computed`."""
-    kind, facts, listed, goal = leaf
-    if kind != "enclosure":
-        return _follows(facts, listed, goal)
-    with limited(BOX_WORK):
-        return holds_on(goal, box_of(listed, goal))
-    return False
+    if leaf.kind == "enclosure":
+        with limited(BOX_WORK), precision(leaf.bits + 16):
+            if holds_on(leaf.goal, box_of(leaf.listed, leaf.goal)):
+                return True
+    return _follows(leaf.facts, leaf.listed, leaf.goal)
 
 
 def _follows(facts: Facts, listed: Sequence[Term], goal: Term) -> bool:
@@ -52,9 +52,12 @@ def _follows(facts: Facts, listed: Sequence[Term], goal: Term) -> bool:
         return True
     if opposite != fo.TRUE:
         opposite = fo.negation(encoder.formula(goal))
+    known = [encoder.formula(fact) for fact in listed]
+    if encoder.signs.simplified(with_definitions(opposite, known)) == fo.FALSE:
+        return True
     for rounds, work in TRIES:
         with limited(work):
-            if impossible(opposite, map(encoder.formula, listed), encoder.signs, rounds):
+            if impossible(opposite, known, encoder.signs, rounds):
                 return True
     return False
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from fractions import Fraction
 from math import ceil, floor, inf
 from typing import Any, NamedTuple, TypeAlias
@@ -14,12 +16,20 @@ from knnproof.kernel.terms import Signs
 
 #: A float is always infinite.
 End: TypeAlias = Any
-DIGITS = 30
-#: Far more than the error of `evalf`.
-_MARGIN = Fraction(1, 2**80)
-_BITS = 128
-#: Beyond this a value is rounded outward, to infinity or to 0.
-_HUGE = 2**300
+#: Beyond 2 to this power, or to its negative, a value is rounded outward: to infinity, or to 0.
+_MAX_SCALE = 4_000
+_HUGE = 2**_MAX_SCALE
+_GUARD_BITS = 64
+_BITS = ContextVar("bits", default=80)
+
+
+@contextmanager
+def precision(bits: int) -> Iterator[None]:
+    token = _BITS.set(bits)
+    try:
+        yield
+    finally:
+        _BITS.reset(token)
 
 
 class Range(NamedTuple):
@@ -73,11 +83,12 @@ def times(a: Range, b: Range) -> Range:
 
 def shortened(a: Range) -> Range:
     """With ends of few digits, or sums and products would grow without bound."""
+    bits = _BITS.get()
 
     def rounded(end: End, outward: Callable[[Fraction], int]) -> End:
-        if _is_infinite(end) or end.denominator.bit_length() <= 2 * _BITS:
+        if _is_infinite(end) or end.denominator.bit_length() <= 2 * bits:
             return end
-        unit = Fraction(2) ** (end.numerator.bit_length() - end.denominator.bit_length() - _BITS)
+        unit = Fraction(2) ** (end.numerator.bit_length() - end.denominator.bit_length() - bits)
         return outward(end / unit) * unit
 
     return Range(rounded(a.low, floor), rounded(a.high, ceil))
@@ -87,33 +98,48 @@ def size(a: Range) -> Range:
     return Range(max(a.low, -a.high, 0), max(a.high, -a.low))
 
 
-def of_constant(expr: Any) -> Range:
-    if expr.is_infinite:
-        return Range(_HUGE, inf) if expr.is_extended_positive else Range(-inf, -_HUGE)
-    found = expr if expr.is_Rational else expr.evalf(DIGITS)
-    if not found.is_Number:
+def around_value(value: Any, bits: int) -> Range:
+    """The range of a number that SymPy has given to more than so many bits."""
+    if value.is_Rational:
+        return point(Fraction(value.p, value.q))
+    if value in (sp.oo, -sp.oo):
+        return Range(_HUGE, inf) if value is sp.oo else Range(-inf, -_HUGE)
+    if not value.is_Float:
         return EVERYTHING
-    if abs(found) > _HUGE or 0 < abs(found) * _HUGE < 1:
-        magnitude = Range(_HUGE // 2, inf) if abs(found) > 1 else Range(0, Fraction(2, _HUGE))
-        return times(magnitude, point(1 if found > 0 else -1))
-    exact = sp.Rational(found)
-    value = Fraction(exact.p, exact.q)
-    margin = 0 if expr.is_Rational else abs(value) * _MARGIN
-    return Range(value - margin, value + margin)
+    is_negative, mantissa, exponent, length = value._mpf_
+    if abs(exponent + length) > _MAX_SCALE:
+        magnitude = Range(_HUGE, inf) if exponent > 0 else Range(0, Fraction(1, _HUGE))
+    else:
+        magnitude = Range(*(int(mantissa) * Fraction(2**bits + way, 2**bits) * Fraction(2) ** exponent for way in (-1, 1)))
+    return times(magnitude, point(-1 if is_negative else 1))
 
 
 @remembered
-def at(function: Callable[[Any], Any], end: End) -> Range:
+def _evaluated(function: Any, numbers: tuple[Number, ...], bits: int) -> Range:
+    """On floats, since SymPy may take hours to seek an exact value.
+
+    Rounding an argument costs a digit of the value for about each digit that the argument has.
+    """
+    lengths = (number.numerator.bit_length() + number.denominator.bit_length() for number in numbers)
+    working = bits + _GUARD_BITS + 2 * sum(lengths)
+    floats = (sp.Float(rational(number), precision=working) for number in numbers)
+    return around_value(function(*floats), bits)
+
+
+def at(function: Any, end: End) -> Range:
     if _is_infinite(end):
-        return of_constant(function(sp.oo if end > 0 else -sp.oo))
-    if abs(end) > 10**6 and function in (sp.exp, sp.erfc, sp.gamma):
+        value = function(sp.oo if end > 0 else -sp.oo)
+        return times(pi(), point(Fraction(1 if end > 0 else -1, 2))) if function is sp.atan else around_value(value, 0)
+    if abs(end) > 10**6 and function in (sp.exp, sp.erfc, sp.gamma, sp.tanh):
         # They are monotone out there, and the value itself would be too long to write.
         return around(at(function, inf if end > 0 else -inf), at(function, 10**6 if end > 0 else -(10**6)))
-    is_simple = end.denominator <= 2 and abs(end) <= 20  # Elsewhere, seeking an exact value only takes time.
-    return of_constant(function(rational(end), evaluate=is_simple))  # type: ignore[call-arg]
+    if end in (0, 1) and (exact := function(int(end))).is_Rational:
+        return around_value(exact, 0)
+    return _evaluated(function, (end,), _BITS.get())
 
 
-PI = of_constant(sp.pi)
+def pi() -> Range:
+    return times(at(sp.atan, 1), point(4))
 
 
 def monotone(function: Any, a: Range) -> Range:
@@ -127,7 +153,6 @@ def logarithm(a: Range) -> Range:
     return Range(at(sp.log, a.low).low if a.low > 0 else -inf, at(sp.log, a.high).high)
 
 
-@remembered
 def _raised(end: End, exponent: Number) -> Range:
     if end in (0, inf):
         return point(0) if (end == 0) == (exponent > 0) else Range(_HUGE, inf)
@@ -135,13 +160,13 @@ def _raised(end: End, exponent: Number) -> Range:
         return point(1)
     if exponent.denominator == 1 and abs(exponent) <= 8:
         return point(Fraction(end) ** exponent)
-    return of_constant(sp.Pow(rational(end), rational(exponent), evaluate=False))
+    return _evaluated(sp.Pow, (end, exponent), _BITS.get())
 
 
 def power(a: Range, exponent: Number) -> Range:
     """Of the numbers in the range that have this power."""
-    if exponent == 1:
-        return a
+    if exponent in (0, 1):
+        return a if exponent else point(1)
 
     def of_sizes(sizes: Range) -> Range:
         return around(_raised(sizes.low, exponent), _raised(sizes.high, exponent))
@@ -159,7 +184,7 @@ def floored(a: Range) -> Range:
 
 def wave(function: Any, a: Range) -> Range:
     """Between two multiples of pi/2, the sine and the cosine are monotone."""
-    quarters = floored(times(a, times(point(2), power(PI, -1))))
+    quarters = floored(times(a, times(point(2), power(pi(), -1))))
     if any(map(_is_infinite, quarters)) or quarters.high - quarters.low > 4:
         return Range(-1, 1)
     passed = [point(int(function(sp.pi * j / 2))) for j in range(quarters.low + 1, quarters.high + 1)]
@@ -176,6 +201,7 @@ def gamma(a: Range) -> Range:
 
 
 OF_FUNCTIONS: dict[str, Callable[..., Range]] = {
+    "pi": pi,
     "abs": size,
     "min": lambda a, b: Range(min(a.low, b.low), min(a.high, b.high)),
     "max": lambda a, b: Range(max(a.low, b.low), max(a.high, b.high)),

@@ -240,7 +240,7 @@ def _any_power(base: Range, exponent: Range) -> Range:
     return r.around(r.point(0), r.monotone(sp.exp, r.times(exponent, r.logarithm(base))))
 
 
-_FIXED_RANGES = {"pi": r.PI, "size": Range(1, inf), "event": r.UNIT, "predicate": r.UNIT, "parity": Range(-1, 1)}
+_FIXED_RANGES = {"size": Range(1, inf), "event": r.UNIT, "predicate": r.UNIT, "parity": Range(-1, 1)}
 _RANGES: dict[str, Callable[..., Range]] = {
     "divisor": lambda a: a,
     "radicand": lambda a: a,
