@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from math import inf
 from typing import Any
 
@@ -24,7 +25,7 @@ def prove(claim: Any, given: Any = (), integers: Any = (), timeout: float = 5) -
     """Decide a claim for all values of its variables that meet the conditions `given`.
 
     The claim and each condition is text, LaTeX between `$` signs, or a SymPy relation. Variables are real
-    unless named in `integers`.
+    unless named in `integers`. `timeout` limits the search, and again the checks by SymPy and mpmath that follow it.
 
     >>> prove("log(1 + x) <= x", given=["x > -1"]).status
     'proved'
@@ -34,22 +35,38 @@ def prove(claim: Any, given: Any = (), integers: Any = (), timeout: float = 5) -
     if not isinstance(timeout, int | float) or not 0 < timeout <= inf:
         raise InputError(f"the timeout must be a positive number of seconds, not {timeout!r}")
     question = read_question(claim, given, integers)
+    searcher = None
+    verdict = Verdict(question, reason=f"no proof and no counterexample was found in {timeout:g} s")
     with limited(seconds=0.96 * timeout):  # Stopping takes a moment too.
         try:
-            return _decided(question)
+            searcher = _searcher(question)
+            verdict = _decided(searcher)
         except NOT_A_TACTICS:
             raise
         except Exception as error:
             return after_a_fault(question, described(error))
-    return Verdict(question, reason=f"no proof and no counterexample was found in {timeout:g} s")
+    return _checked_again(verdict, searcher, timeout) if searcher and verdict.ruling else verdict
 
 
-def _decided(question: Question) -> Verdict:
+def _searcher(question: Question) -> Searcher:
     if consistency.contradict(t.conjuncts(question.condition)):
         raise InputError("the conditions contradict each other, so every claim would follow from them")
-    searcher, rejected = Searcher(Task(question)), None
+    return Searcher(Task(question))
+
+
+def _decided(searcher: Searcher) -> Verdict:
+    rejected = None
     for certificate in searcher.certificates(len(TURNS)):
-        if (verdict := judged(question, certificate, axioms())).ruling:
+        if (verdict := judged(searcher.question, certificate, axioms())).ruling:
             return verdict
         rejected = verdict
-    return Verdict(question, reason=searcher.reason) if rejected is None else rejected
+    return Verdict(searcher.question, reason=searcher.reason) if rejected is None else rejected
+
+
+def _checked_again(verdict: Verdict, searcher: Searcher, seconds: float) -> Verdict:
+    """The checks get their own time, so that a late proof does not go without them."""
+    from knnproof.crosscheck.evidence import gather
+
+    opinion = gather(searcher, verdict.certificate, seconds)
+    opinion.uphold(str(verdict.claim), verdict.status)
+    return replace(verdict, opinion=opinion)

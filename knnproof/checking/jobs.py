@@ -55,9 +55,10 @@ def _attempt(assignment: Assignment, workspace: Workspace) -> Attempt:
         attempt = Attempt(certificate, searcher.reason)
     if not assignment.wants_opinion:
         return attempt
-    from knnproof.crosscheck.evidence import gather
+    from knnproof.crosscheck.evidence import gather, in_sympy
 
-    return replace(attempt, opinion=gather(searcher, attempt.certificate))
+    opinion = gather(searcher, attempt.certificate, HARD_STOP_SECONDS)
+    return replace(attempt, opinion=replace(opinion, sympy=in_sympy(searcher.question)))
 
 
 def survey(file: Survey) -> tuple[str, str]:

@@ -18,7 +18,6 @@ from knnproof.checking.workers import Workers
 from knnproof.crosscheck.opinion import Opinion
 from knnproof.derivation.document import CHECKED, Document, Entry, Line, closure, with_used
 from knnproof.derivation.shelves import axioms
-from knnproof.errors import InternalError
 from knnproof.kernel.judge import Citation, Premise, Theorem
 from knnproof.kernel.questions import Certificate, Question
 
@@ -111,14 +110,13 @@ class Trial:
             if verdict.ruling is None and not self._lacking(attempt):  # The cache was stale or damaged.
                 [attempt] = self._workers.submit("search_lines", [assignment])()
                 verdict = self._verdict(entry, assignment, attempt)
-        if attempt.opinion.contradicted and verdict.status == "proved":
-            raise InternalError(
-                f"{entry.id}: {line.text} was proved, but it fails at {attempt.opinion.where}"
-            )
         if verdict.ruling:
+            attempt.opinion.uphold(f"{line.place.file}:{line.place.line}: {line.text}", verdict.status)
             self._known.put(assignment, attempt)
         elif attempt.certificate and attempt.certificate.status != "proved":
             attempt = replace(attempt, opinion=Opinion())  # Its sides are those at a witness that is none.
+        else:
+            attempt = replace(attempt, opinion=attempt.opinion.unconfirmed())
         return Heard(line, assignment, attempt, verdict)
 
     def _lacking(self, attempt: Attempt) -> list[Entry]:

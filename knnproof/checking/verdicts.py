@@ -8,11 +8,12 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
+from knnproof.crosscheck.opinion import Opinion
 from knnproof.derivation.linking import linked
 from knnproof.errors import InternalError, SearchFault
 from knnproof.kernel import terms as t
@@ -39,6 +40,8 @@ class Verdict:
     question: Question
     ruling: Ruling | None = None
     reason: str = ""
+    #: What SymPy and mpmath made of a verdict of `prove`. A step of a file has that as its `evidence`.
+    opinion: Opinion = field(default_factory=Opinion, compare=False)
 
     def __post_init__(self) -> None:
         is_ours = isinstance(self.ruling, Ruling) and self.ruling.question == self.question

@@ -30,6 +30,8 @@ IDLE_SECONDS = 30
 BLOCKS_BETWEEN_COLLECTIONS = 2_500_000
 #: Or a new Python would import from the current folder, and so run a `signal.py` that lies beside a paper.
 _SAFE_PATH = {"PYTHONSAFEPATH": "1"}
+#: Or SymPy would compute with FLINT, as the kernel does. In a user's own process that is the user's to set.
+OWN_ARITHMETIC = {"SYMPY_GROUND_TYPES": "python"}
 _blocks_in_use = 0
 
 
@@ -114,7 +116,7 @@ class Workers:
                         initializer=_start,
                         initargs=(os.getpid(),),
                         timeout=IDLE_SECONDS,
-                        env=_SAFE_PATH,
+                        env=_SAFE_PATH | OWN_ARITHMETIC,
                     )
                     for _ in range(cores):
                         self._pool.submit(_in_worker, _warm_up)

@@ -17,7 +17,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
 
-from knnproof.checking.workers import collect_seldom
+from knnproof.checking.workers import OWN_ARITHMETIC, collect_seldom
 from knnproof.errors import InputError, InternalError, SearchFault, described, printable
 
 COMMANDS: dict[str, str] = {
@@ -46,6 +46,7 @@ def _keep_interrupt(lost: sys.UnraisableHookArgs) -> None:
 def _own_the_process() -> None:
     """Settings for the whole process, which only the program itself may make."""
     collect_seldom()
+    os.environ.update(OWN_ARITHMETIC)
     atexit.register(gc.freeze)  # Or Python would spend a second on garbage as it ends.
     sys.unraisablehook = _keep_interrupt
     warnings.simplefilter("ignore", SearchFault)  # The line's own reason says it.

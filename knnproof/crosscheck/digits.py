@@ -11,11 +11,14 @@ import mpmath
 
 from knnproof.fold import Fold
 from knnproof.kernel import terms as t
+from knnproof.kernel.budget import spend
 from knnproof.kernel.terms import Term
 from knnproof.locking import exclusively
 from knnproof.semantics.sweep import Unsupported
 
-DIGITS = 30
+DIGITS, QUADRATURE_DIGITS = 30, 18
+_GUARD_DIGITS = 6
+_ROUGHEST = 0.02
 MAX_SUMMANDS = 20_000
 _NAMES = {"abs": "fabs", "Gamma": "gamma", "pow": "power", "div": "fdiv", "neg": "fneg"}
 _FAILURES = (ZeroDivisionError, ValueError, OverflowError, MemoryError, mpmath.libmp.NoConvergence)
@@ -33,16 +36,34 @@ def _context(digits: int) -> Any:
 def evaluate(term: Term, values: Mapping[Term, Fraction] | None = None, digits: int = DIGITS) -> Any:
     """The term's value as an mpf. Raises `Unsupported` where it has none."""
     mp = _context(digits)
-    try:
-        return _Digits(mp, {v: mp.mpf(q.numerator) / q.denominator for v, q in (values or {}).items()})(term)
-    except _FAILURES as error:
-        raise Unsupported("mpmath cannot evaluate", term) from error
+    return Digits(mp, {v: mp.mpf(q.numerator) / q.denominator for v, q in (values or {}).items()}).checked(term)
 
 
-class _Digits(Fold[Any]):
+class Digits(Fold[Any]):
+    """Values at one point. Two that differ by less than the relative `error` count as equal."""
+
     def __init__(self, mp: Any, values: Mapping[Term, Any]) -> None:
         super().__init__(values)
-        self.mp = mp
+        self.mp, self.error = mp, 10.0 ** (_GUARD_DIGITS - mp.dps)
+
+    @staticmethod
+    def at(values: Mapping[Term, Term], *wanted: Term) -> Digits:
+        """With fewer digits if the `wanted` terms hold an integral."""
+        is_costly = any(sub.op == "integral" for sub in t.subterms(*wanted))
+        constants = Digits(_context(QUADRATURE_DIGITS if is_costly else DIGITS), {})
+        return Digits(constants.mp, {variable: constants.checked(value) for variable, value in values.items()})
+
+    def checked(self, term: Term) -> Any:
+        """A number, or the truth of a formula. Raises `Unsupported` where there is none."""
+        spend(min(term.size, 1_000) // 2)
+        try:
+            return self._truth(term) if term.kind == "formula" else self(term)
+        except _FAILURES as error:
+            raise Unsupported("mpmath cannot evaluate", term) from error
+
+    def difference(self, left: Any, right: Any) -> Any:
+        gap = left - right
+        return gap if abs(gap) > self.error * (abs(left) + abs(right)) else self.mp.zero
 
     def _real(self, value: Any) -> Any:
         if not isinstance(value, self.mp.mpf) or not self.mp.isfinite(value):
@@ -71,7 +92,7 @@ class _Digits(Fold[Any]):
     def _truth(self, formula: Term) -> bool:
         op, args = formula.op, formula.args
         if op in t.RELATIONS:
-            return int(self.mp.sign(self(args[0]) - self(args[1]))) in t.RELATIONS[op]
+            return int(self.mp.sign(self.difference(self(args[0]), self(args[1])))) in t.RELATIONS[op]
         if op in ("not", "implies"):
             return not self._truth(args[0]) or (op == "implies" and self._truth(args[1]))
         if op == "integer":
@@ -88,10 +109,14 @@ class _Digits(Fold[Any]):
         low, high = map(self, term.args[2:])
 
         def inside(place: Any) -> Any:
-            return _Digits(mp, {**self.values, variable: mp.mpf(place)})(body)
+            spend(1 + min(body.size, 1_000) // 2)
+            return Digits(mp, {**self.values, variable: mp.mpf(place)})(body)
 
         if term.op == "integral":
-            return self._real(mp.quad(inside, [low, high], maxdegree=6))
+            value, error = mp.quad(inside, [low, high], maxdegree=6, error=True)
+            if self._real(value):  # A kink or a jump leaves few digits.
+                self.error = max(self.error, min(float(10 * error / abs(value)), _ROUGHEST))
+            return value
         if high == mp.inf:
             return self._real(mp.nsum(inside, [low, high]))
         if high - low > MAX_SUMMANDS:

@@ -6,8 +6,10 @@ It is apart from the checks, so that reading it loads no SymPy.
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
+
+from knnproof.errors import InternalError
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,18 @@ class Opinion:
     slack: float | None = None
     where: str = ""
     point: Mapping[str, Fraction] = field(default_factory=dict)
-    contradicted: bool = False  # a counterexample to a step that has a proof, which the judge has confirmed
+    objection: str = ""  # a disagreement with the certificate that has survived higher precision
     evaluations: int = 0
     left_open: str = ""
+
+    def uphold(self, step: str, status: str) -> None:
+        """Stop the run if a check disagrees with the kernel's verdict: one of the two is at fault."""
+        if self.objection:
+            raise InternalError(
+                f"{step}: the kernel says {status}, but {self.objection}. "
+                "This is a fault of knnproof, so no verdict is given"
+            )
+
+    def unconfirmed(self) -> Opinion:
+        """For a step that stays undecided, as one that rests on a false claim does."""
+        return replace(self, symbolic="open", left_open="", evaluations=0, objection="")

@@ -54,14 +54,18 @@ class Proof:
     parts: tuple[Proof, ...] = ()
     detail: str = ""
 
-    def names(self) -> set[str]:
-        """The statements of which it takes instances."""
+    def steps(self) -> set[Proof]:
+        """It and its parts, at any depth."""
         seen, waiting = {self}, [self]
         while waiting:
             new = [part for part in waiting.pop().parts if part not in seen]
             seen.update(new)
             waiting += new
-        return {step.detail for step in seen if step.rule == "instance"}
+        return seen
+
+    def names(self) -> set[str]:
+        """The statements of which it takes instances."""
+        return {step.detail for step in self.steps() if step.rule == "instance"}
 
 
 @dataclass(frozen=True)

@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from fractions import Fraction
-from functools import reduce
 from math import inf, isqrt
 
 import sympy as sp
 
 from knnproof.crosscheck.symbolic import ranges as r
 from knnproof.crosscheck.symbolic.calculus import MAX_CALLS, derivative
-from knnproof.crosscheck.symbolic.encoding import DEFINITIONS
 from knnproof.crosscheck.symbolic.expressions import NoAnswer, Translation, at_most
 from knnproof.crosscheck.symbolic.facts import Facts
 from knnproof.crosscheck.symbolic.forms import rational
 from knnproof.crosscheck.symbolic.ranges import Range
-from knnproof.fold import Fold
+from knnproof.crosscheck.symbolic.term_ranges import TermRanges
 from knnproof.kernel import terms as t
 from knnproof.kernel.analysis import regular
 from knnproof.kernel.budget import spend
@@ -27,82 +25,12 @@ Box = Mapping[Term, Range]
 #: Quadrature has no sure bound on its error. So few of its bits are believed.
 _QUADRATURE_BITS = 30
 _SHARP = Fraction(1, 10**15)
-_MINUS = r.point(-1)
 
 
-def _quotient(a: Range, b: Range) -> Range:
-    return r.EVERYTHING if b.low < 0 < b.high or b == r.point(0) else r.times(a, r.power(b, -1))
+class _Ranges(TermRanges):
+    """With SymPy's quadrature, which is good enough to confirm a bound but not to contradict one."""
 
-
-def _power(base: Range, exponent: Range) -> Range:
-    if exponent.low == exponent.high:
-        is_pole = exponent.low < 0 and 0 in base.signs and base.low < 0
-        is_defined = exponent.low.denominator == 1 or base.high >= 0
-        return r.EVERYTHING if is_pole or not is_defined else r.power(base, exponent.low)
-    if base.low < 0:
-        return r.EVERYTHING
-    found = r.monotone(sp.exp, r.times(exponent, r.logarithm(base)))
-    return found if base.low > 0 else r.around(found, r.point(0), r.point(int(exponent.low <= 0)))
-
-
-_OPERATIONS: dict[str, Callable[..., Range]] = {
-    **{kind: function for kind, function in r.OF_FUNCTIONS.items() if kind != "Gamma"},
-    "add": lambda *parts: reduce(r.plus, parts),
-    "mul": lambda *parts: reduce(r.times, parts),
-    "neg": lambda a: r.times(a, _MINUS),
-    "div": _quotient,
-    "pow": _power,
-    "tanh": lambda a: r.monotone(sp.tanh, a),
-    "Gamma": lambda a: r.gamma(a) if a.low > 0 else r.EVERYTHING,
-}
-
-
-class _Ranges(Fold[Range]):
-    """The range of each term, over the points of a box at which it has a value."""
-
-    def operation(self, term: Term, args: list[Range]) -> Range:
-        spend(3 if term.op in ("add", "mul", "neg", "num") else 20)
-        if term.op == "num":
-            return r.point(term.value)
-        if term.op in _OPERATIONS:
-            return r.shortened(_OPERATIONS[term.op](*args))
-        if term.op == "binomial":
-            n, k = term.args
-            return self(t.call("factorial", n) / (t.call("factorial", k) * t.call("factorial", n - k)))
-        return self(DEFINITIONS[term.op](term.args[0])) if term.op in DEFINITIONS else r.EVERYTHING
-
-    def truth(self, formula: Term) -> bool:
-        """Whether the formula is seen to hold all over the box."""
-        op, args = formula.op, formula.args
-        if op in t.RELATIONS:
-            return self(args[0] - args[1]).signs <= t.RELATIONS[op]
-        if op in ("and", "true", "or"):
-            return (any if op == "or" else all)(map(self.truth, args))
-        if op == "implies":
-            return self.truth(t.negation(args[0])) or self.truth(args[1])
-        if op == "not" and args[0].op == "integer":
-            inside = self(args[0].args[0])
-            low, high = r.floored(inside)
-            return bool(low == high and low < inside.low)
-        return op == "not" and args[0].op in t.CONNECTIVES | t.RELATIONS.keys() and self.truth(t.negation(args[0]))
-
-    def _indicator(self, term: Term) -> Range:
-        [event] = term.args
-        return Range(int(self.truth(event)), int(not self.truth(t.negation(event))))
-
-    def _sum(self, term: Term) -> Range:
-        variable, body, *ends = term.args
-        low, high = map(self, ends)
-        if any(end.low != end.high or end.low.denominator != 1 for end in (low, high)):
-            return r.EVERYTHING
-        total = r.point(0)
-        for place in range(int(low.low), int(high.low) + 1):
-            total = r.shortened(r.plus(total, _Ranges({**self.values, variable: r.point(place)})(body)))
-        return total
-
-    def _integral(self, term: Term) -> Range:
-        if t.names_in(term):
-            return r.EVERYTHING
+    def _quadrature(self, term: Term) -> Range:
         spend(2_000)
         with suppress(NoAnswer, sp.PrecisionExhausted), at_most(MAX_CALLS):
             translation = Translation({}, Facts())
@@ -111,9 +39,9 @@ class _Ranges(Fold[Range]):
             if all(part.high - part.low <= abs(part.low) * _SHARP < inf for part in constants.values()):
                 floats = {symbol: sp.Float(rational(part.low), 30) for symbol, part in constants.items()}
                 return r.around_value(integral.xreplace(floats).evalf(15, strict=True), _QUADRATURE_BITS)
-        return r.EVERYTHING
+        return self._integral(term)
 
-    whole = {"ind": _indicator, "sum": _sum, "integral": _integral, "mean": lambda *_: r.EVERYTHING}
+    whole = {**TermRanges.whole, "integral": _quadrature}
 
 
 def box_of(sides: tuple[Term, ...], goal: Term) -> Box:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 
 import sympy as sp
+from sympy.series.gruntz import gruntz
 
 from knnproof.crosscheck.symbolic.expressions import Translation, at_most
 from knnproof.crosscheck.symbolic.facts import Facts
@@ -24,8 +25,8 @@ def derivative(body: Term, variable: Term) -> Term:
 
 
 def limit(function: Term, facts: Facts) -> Term:
-    """As the argument falls to 0."""
+    """As the argument falls to 0. By Gruntz's method alone: a short cut of `sp.limit` takes erfc(1/u) to 2."""
     (variable, body), symbol = function.args, sp.Symbol("u", positive=True)
     translation = Translation({variable: symbol}, facts)
     with at_most(MAX_CALLS):
-        return translation.term(sp.limit(translation.expression(body), symbol, 0, "+"))
+        return translation.term(gruntz(translation.expression(body), symbol, 0, "+"))

@@ -8,11 +8,15 @@ from fractions import Fraction
 
 from knnproof.crosscheck.symbolic import forms as f
 from knnproof.crosscheck.symbolic import formulas as fo
+from knnproof.crosscheck.symbolic import ranges as r
 from knnproof.crosscheck.symbolic.forms import Atom, Form
 from knnproof.crosscheck.symbolic.formulas import Formula, Junction, Literal
 from knnproof.crosscheck.symbolic.identities import Identities, definition
 from knnproof.crosscheck.symbolic.signs import SignTable, tightened
 from knnproof.kernel.budget import spend
+
+#: Longer bounds on an atom would make the linear programs slow.
+BOUND_BITS = 48
 
 
 @dataclass(frozen=True)
@@ -125,9 +129,10 @@ def _of_atom(base: Atom, signs: SignTable) -> Iterator[Literal]:
         return
     form = f.of(base)
     yield Literal(form, signs.of_atom(base))
-    low, high = signs.range_of_atom(base)
+    with r.precision(BOUND_BITS):
+        low, high = r.shortened(signs.range_of_atom(base))
     for end, side in ((low, fo.NONNEGATIVE), (high, fo.NONPOSITIVE)):
-        if end and not isinstance(end, float):
+        if 2**-BOUND_BITS < abs(end) < 2**BOUND_BITS:
             yield Literal(form - end, side & signs.of(form - end))
     if base.kind == "floor":
         yield Literal(base.parts[0] - form, fo.NONNEGATIVE)

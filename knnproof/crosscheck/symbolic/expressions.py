@@ -58,7 +58,7 @@ def at_most(calls: int) -> Iterator[None]:
     sys.settrace(count)
     try:
         yield
-    except _TooLong:
+    except (_TooLong, NotImplementedError, sp.PoleError, ValueError, TypeError):  # SymPy's ways of giving up.
         raise NoAnswer from None
     finally:
         sys.settrace(before)
@@ -103,8 +103,9 @@ class Translation:
         return self.constants.setdefault(term, sp.Symbol(f"c{len(self.constants)}", **{assumption: True}))
 
     def term(self, expr: Any) -> Term:
-        if expr.is_Symbol:
-            return next(term for term, symbol in (self._variables | self.constants).items() if symbol == expr)
+        for term, symbol in (self._variables | self.constants).items():
+            if symbol == expr:
+                return term
         if expr.is_Rational:
             return t.num(Fraction(expr.p, expr.q))
         if expr in (sp.pi, sp.E):

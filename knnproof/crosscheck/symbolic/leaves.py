@@ -11,6 +11,7 @@ from knnproof.crosscheck.symbolic.cases import impossible, with_definitions
 from knnproof.crosscheck.symbolic.certificates import Leaf
 from knnproof.crosscheck.symbolic.facts import Facts
 from knnproof.crosscheck.symbolic.ranges import precision
+from knnproof.crosscheck.symbolic.term_ranges import TermRanges
 from knnproof.kernel import terms as t
 from knnproof.kernel.budget import limited
 from knnproof.kernel.terms import Term
@@ -18,6 +19,7 @@ from knnproof.kernel.terms import Term
 #: Each try: the rounds of products, and the work allowed.
 TRIES = ((0, 5_000), (1, 20_000), (3, 50_000))
 BOX_WORK = 100_000
+CONSTANT_BITS = 200
 
 
 def computed(leaf: Leaf) -> Leaf:
@@ -46,6 +48,8 @@ def _follows(facts: Facts, listed: Sequence[Term], goal: Term) -> bool:
         return True
     if goal.op == "and":
         return all(_follows(facts, listed, part) for part in goal.args)
+    if not t.names_in(goal) and _holds_of_constants(goal):
+        return True
     encoder = facts.encoder
     opposite = encoder.signs.simplified(fo.negation(encoder.formula(goal, by_facts=True)))
     if opposite == fo.FALSE:
@@ -59,6 +63,12 @@ def _follows(facts: Facts, listed: Sequence[Term], goal: Term) -> bool:
         with limited(work):
             if impossible(opposite, known, encoder.signs, rounds):
                 return True
+    return False
+
+
+def _holds_of_constants(goal: Term) -> bool:
+    with limited(BOX_WORK // 10), precision(CONSTANT_BITS):
+        return TermRanges({}).truth(goal)
     return False
 
 

@@ -74,7 +74,8 @@ def contradiction(rows: Sequence[Row]) -> dict[int, fmpq] | None:
         solved = {leaving: 1 / pivot, **{v: -c / pivot for v, c in row.items()}}
         step = -short / pivot
         touched = [n for n, other in tableau.items() if entering in other]
-        spend(1 + (len(tableau) + 8 * len(touched) * len(solved)) // 100)
+        length = 1 + max(c.height_bits() for c in solved.values()) // 200
+        spend(1 + (len(tableau) + 8 * len(touched) * len(solved) * length**2) // 100)
         for n in touched:
             other = tableau[n]
             factor = other.pop(entering)

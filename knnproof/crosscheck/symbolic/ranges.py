@@ -84,6 +84,8 @@ def times(a: Range, b: Range) -> Range:
 def shortened(a: Range) -> Range:
     """With ends of few digits, or sums and products would grow without bound."""
     bits = _BITS.get()
+    if a.low == a.high and a.low.denominator.bit_length() <= _MAX_SCALE:
+        return a  # An exact value stays exact, so that a tie is seen.
 
     def rounded(end: End, outward: Callable[[Fraction], int]) -> End:
         if _is_infinite(end) or end.denominator.bit_length() <= 2 * bits:

@@ -101,6 +101,18 @@ class Domain:
         return point
 
     @cached_property
+    def definitions(self) -> dict[Term, Term]:
+        """The value of each variable that an equation fixes, as it is written where it stands alone."""
+        found = {}
+        for variable, edges, facts in self.order:
+            sides = [pair for fact in facts if fact.op == "==" for pair in (fact.args, fact.args[::-1])]
+            values = [value for name, value in sides if name is variable and variable not in value.free]
+            values += [-rest / slope for slope, rest, signs in edges if signs == {0}]
+            if values:
+                found[variable] = values[0]
+        return found
+
+    @cached_property
     def is_curved(self) -> bool:
         """Whether a fact is not a bound on a variable, so that no choice aims at its edge."""
         return any(len(edges) < sum(fact.op != "!=" for fact in facts) for _, edges, facts in self.order)

@@ -71,18 +71,6 @@ def is_rational(witness: Witness) -> bool:
     return all(value.op == "num" for value in witness.values())
 
 
-def _definitions(domain: Domain) -> dict[Term, Term]:
-    """The value of each variable that an equation fixes, as it is written where it stands alone."""
-    found = {}
-    for variable, edges, facts in domain.order:
-        sides = [pair for fact in facts if fact.op == "==" for pair in (fact.args, fact.args[::-1])]
-        values = [value for name, value in sides if name is variable and variable not in value.free]
-        values += [-rest / slope for slope, rest, signs in edges if signs == {0}]
-        if values:
-            found[variable] = values[0]
-    return found
-
-
 class Hunt:
     """For points of the context's domain where the formula is false."""
 
@@ -90,7 +78,7 @@ class Hunt:
         self.context, self.facts, self.formula = context, facts, formula
         self.domain = Domain(context, t.all_of(formula, *facts))
         self.variables = [variable for variable, *_ in self.domain.order]
-        self.definitions = _definitions(self.domain)
+        self.definitions = self.domain.definitions
         self.chance = random.Random(0)
         self.size = formula.size // 3
         self.costly = any(sub.op in t.BINDERS for sub in t.subterms(formula))

@@ -54,11 +54,8 @@ class TriedWorld(World):
         free = [v for v in t.ordered(about.free | conditions.free) if v not in self.model.values]
         chance, seen = random.Random(0), set()
         self.interpretation.steps_left = MAX_STEPS
-        pools = [
-            [tuple(as_term(place).value for place in drawn) for drawn in self.interpretation.outcomes(v)]
-            if v.op == "source"
-            else _round_values(v, _ROUND)
-            for v in free
+        pools: list[Sequence[Any]] = [
+            list(self.interpretation.outcomes(v)) if v.op == "source" else _round_values(v, _ROUND) for v in free
         ]
         for _ in range(12 * count):
             picks = tuple(chance.randrange(len(pool)) for pool in pools)
@@ -67,7 +64,9 @@ class TriedWorld(World):
                 values: dict[Term, Any] = {
                     v: pool[pick] for v, pool, pick in zip(free, pools, picks, strict=True)
                 }
-                draws = {v: values.pop(v) for v in free if v.op == "source"}
+                draws = {
+                    v: tuple(as_term(place).value for place in values.pop(v)) for v in free if v.op == "source"
+                }
                 outcome = Outcome(self, values, draws)
                 if outcome.valuation().truth(conditions):
                     count -= 1
