@@ -1,8 +1,11 @@
-"""SymPy's check of a certificate's leaves. It uses none of the kernel's normal forms, intervals or z3 queries.
+"""SymPy's check of a certificate. It uses none of the kernel's normal forms, intervals or z3 queries.
 
+    confirmation   a whole step: confirmed, left open or contradicted
     certificates   the walk to the leaves; the logical rules and the library stay trusted
-    calculus       derivatives, limits and integrals, computed again
-    leaves         one leaf: established, contradicted or left open
+    leaves         whether one leaf is established
+    calculus       derivatives and limits, of terms as SymPy's `expressions`
+    boxes          a formula all over a box, by `term_ranges`
+    certainty      that a formula fails at a point
     facts          what is in force at a leaf
     encoding       a term as a form, with a law used only where its side condition is known
     cases          that some formulas cannot hold together, case by case
@@ -11,8 +14,8 @@
     signs, ranges  what can be seen of a form at a glance
     functions      powers, logarithms and the other functions of forms
     factors        forms as products
-    forms          SymPy polynomials in atoms, and formulas about them
+    forms          SymPy polynomials in atoms, and `formulas` about them
 
-A fault here can leave a step open or confirm it wrongly. It cannot stop a run: an objection also needs a point
-at which mpmath finds the leaf false.
+A fault in establishing a leaf can leave a step open or confirm it wrongly. It cannot stop a run: that needs
+a point at which `certainty` finds the leaf false.
 """

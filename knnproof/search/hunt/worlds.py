@@ -68,9 +68,16 @@ class TriedWorld(World):
                     v: tuple(as_term(place).value for place in values.pop(v)) for v in free if v.op == "source"
                 }
                 outcome = Outcome(self, values, draws)
-                if outcome.valuation().truth(conditions):
+                if all(self._meets_at(part, outcome) for part in t.conjuncts(conditions)):
                     count -= 1
                     yield outcome
+
+    def _meets_at(self, condition: Term, outcome: Outcome) -> bool:
+        """A condition that speaks of all values is costly, and many lines share it, so its answer is kept."""
+        if condition.op == "forall" and all(v.op in ("var", "int") for v in condition.free):
+            numbers = {v: t.num(q) for v, q in outcome.numbers.items() if v in condition.free}
+            return self.meets(t.substitute(condition, numbers))
+        return outcome.valuation().truth(condition)
 
 
 @dataclass(frozen=True)
