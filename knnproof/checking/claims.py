@@ -25,7 +25,7 @@ def prove(claim: Any, given: Any = (), integers: Any = (), timeout: float = 5) -
     """Decide a claim for all values of its variables that meet the conditions `given`.
 
     The claim and each condition is text, LaTeX between `$` signs, or a SymPy relation. Variables are real
-    unless named in `integers`. `timeout` limits the search, and again the checks by SymPy and mpmath that follow it.
+    unless named in `integers`. `timeout` limits the search, and then again the checks by SymPy and mpmath.
 
     >>> prove("log(1 + x) <= x", given=["x > -1"]).status
     'proved'

@@ -16,10 +16,11 @@ from knnproof.kernel.terms import Term
 from knnproof.locking import exclusively
 from knnproof.semantics.sweep import Unsupported
 
-DIGITS, QUADRATURE_DIGITS = 30, 18
+DIGITS = 30
 _GUARD_DIGITS = 6
 _ROUGHEST = 0.02
 MAX_SUMMANDS = 20_000
+MAX_EXTRAPOLATED = 90
 _NAMES = {"abs": "fabs", "Gamma": "gamma", "pow": "power", "div": "fdiv", "neg": "fneg"}
 _FAILURES = (ZeroDivisionError, ValueError, OverflowError, MemoryError, mpmath.libmp.NoConvergence)
 
@@ -36,7 +37,9 @@ def _context(digits: int) -> Any:
 def evaluate(term: Term, values: Mapping[Term, Fraction] | None = None, digits: int = DIGITS) -> Any:
     """The term's value as an mpf. Raises `Unsupported` where it has none."""
     mp = _context(digits)
-    return Digits(mp, {v: mp.mpf(q.numerator) / q.denominator for v, q in (values or {}).items()}).checked(term)
+    return Digits(mp, {v: mp.mpf(q.numerator) / q.denominator for v, q in (values or {}).items()}).checked(
+        term
+    )
 
 
 class Digits(Fold[Any]):
@@ -47,11 +50,11 @@ class Digits(Fold[Any]):
         self.mp, self.error = mp, 10.0 ** (_GUARD_DIGITS - mp.dps)
 
     @staticmethod
-    def at(values: Mapping[Term, Term], *wanted: Term) -> Digits:
-        """With fewer digits if the `wanted` terms hold an integral."""
-        is_costly = any(sub.op == "integral" for sub in t.subterms(*wanted))
-        constants = Digits(_context(QUADRATURE_DIGITS if is_costly else DIGITS), {})
-        return Digits(constants.mp, {variable: constants.checked(value) for variable, value in values.items()})
+    def at(values: Mapping[Term, Term], digits: int = DIGITS) -> Digits:
+        constants = Digits(_context(digits), {})
+        return Digits(
+            constants.mp, {variable: constants.checked(value) for variable, value in values.items()}
+        )
 
     def checked(self, term: Term) -> Any:
         """A number, or the truth of a formula. Raises `Unsupported` where there is none."""
@@ -118,7 +121,7 @@ class Digits(Fold[Any]):
                 self.error = max(self.error, min(float(10 * error / abs(value)), _ROUGHEST))
             return value
         if high == mp.inf:
-            return self._real(mp.nsum(inside, [low, high]))
+            return self._real(mp.nsum(inside, [low, high], maxterms=MAX_EXTRAPOLATED, strict=True))
         if high - low > MAX_SUMMANDS:
             raise ValueError(term.op)
         return mp.fsum(map(inside, range(int(low), int(high) + 1)))

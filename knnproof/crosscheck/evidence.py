@@ -31,7 +31,9 @@ def gather(searcher: Searcher, certificate: Certificate | None, seconds: float) 
     return replace(opinion, left_open="the time ran out")
 
 
-def _guarded(name: str, check: Check, opinion: Opinion, searcher: Searcher, certificate: Certificate | None) -> Opinion:
+def _guarded(
+    name: str, check: Check, opinion: Opinion, searcher: Searcher, certificate: Certificate | None
+) -> Opinion:
     """A check that breaks down confirms nothing, and costs the step nothing else."""
     try:
         return check(opinion, searcher, certificate)

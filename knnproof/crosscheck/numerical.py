@@ -21,6 +21,7 @@ from knnproof.kernel.terms import Term
 from knnproof.search.attempts import Searcher
 from knnproof.semantics.sweep import Unsupported
 
+PRECISIONS, QUADRATURE_PRECISIONS = (30, 120, 500), (18,)
 STEP_WORK = 150_000
 SITUATION_WORK = 40_000
 #: So many apparent failures of one statement are looked at with more digits.
@@ -67,15 +68,25 @@ class _Record:
 def _short(value: Term) -> str:
     if len(text := str(value)) > 24:
         with suppress(Unsupported):
-            return f"{float(Digits.at({}, value).checked(value)):.10g}"
+            return f"{float(Digits.at({}).checked(value)):.10g}"
     return text
 
 
 def _evaluated(situation: Situation, values: Values) -> _Evaluation | None:
-    """None outside the domain."""
+    """None outside the domain. A formula that seems to fail is given more digits."""
+    operations = {sub.op for sub in t.subterms(situation.formula, situation.domain)}
+    found = None
+    for precision in QUADRATURE_PRECISIONS if "integral" in operations else PRECISIONS:
+        found = _evaluated_with(precision, situation, values)
+        if found is None or found.holds is not False or "sum" in operations:
+            break
+    return found
+
+
+def _evaluated_with(precision: int, situation: Situation, values: Values) -> _Evaluation | None:
     formula = situation.formula
     try:
-        digits = Digits.at(values, formula, situation.domain)
+        digits = Digits.at(values, precision)
         if not digits.checked(situation.domain):
             return None
     except Unsupported:
@@ -142,7 +153,9 @@ def with_numbers(opinion: Opinion, searcher: Searcher, certificate: Certificate 
     if certificate is None:
         return _with_sides(opinion, [*record.held, *record.failed])
     if record.certain:
-        return _objection(opinion, "that it fails" if record.certain.holds is False else "no value", record.certain)
+        return _objection(
+            opinion, "that it fails" if record.certain.holds is False else "no value", record.certain
+        )
     return _with_sides(replace(opinion, evaluations=_count(record.held)), record.held)
 
 
@@ -157,9 +170,11 @@ def _of_counterexample(opinion: Opinion, searcher: Searcher, certificate: Certif
         return opinion
     record = _tried(failure, True)
     if record.certain:
-        finding = f"that the counterexample is none, since it is false that {record.certain.situation.formula}"
+        finding = (
+            f"that the counterexample is none, since it is false that {record.certain.situation.formula}"
+        )
         return _objection(opinion, finding, record.certain)
     # The failure itself comes last, after the conditions that the witness meets.
     shown = [it for it in record.held if it.situation is failure[-1]]
-    at_witness = _tried([claim] if not claim.formula.free else [], False)
+    at_witness = _tried([claim] if certificate.status == "refuted" and not claim.formula.free else [], False)
     return _with_sides(replace(opinion, evaluations=_count(shown)), [*at_witness.failed, *at_witness.held])

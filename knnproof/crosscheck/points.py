@@ -18,6 +18,7 @@ from knnproof.kernel import polynomials as po
 from knnproof.kernel import terms as t
 from knnproof.kernel.budget import limited, spend
 from knnproof.kernel.context import Context
+from knnproof.kernel.questions import meant
 from knnproof.kernel.terms import Term
 from knnproof.search.engine.numeric import Point, simplest_between
 from knnproof.search.engine.sampling import Choice, Domain
@@ -80,10 +81,20 @@ def _worked_out(constant: Term) -> Term:
     return constant if number is None else t.num(number)
 
 
+def _without_quotients(domain: Term) -> Term:
+    """The sampler solves only what is linear in a variable, as 1/p + 1/q == 1 is once it is multiplied out."""
+    facts = t.conjuncts(domain)
+    equations = [f for f in facts if f.op == "==" and any(side.op == "div" for side in t.subterms(f))]
+    equations = [f for f in equations if not any(side.op in ("var", "int") for side in f.args)]
+    context = Context().assume(meant(domain)) if equations else Context()
+    cleared = {f: t.rel(po.to_term(context.core(context.gap(f))[1]), "==", 0) for f in equations}
+    return t.all_of(*(cleared.get(fact, fact) for fact in facts))
+
+
 class Sampler:
     def __init__(self, domain: Term, formula: Term) -> None:
         self._condition, self._formula = domain, formula
-        self._domain = Domain(Context().assume(domain), t.all_of(formula, domain))
+        self._domain = Domain(Context().assume(_without_quotients(domain)), t.all_of(formula, domain))
         self._is_costly = any(sub.op in t.BINDERS for sub in t.subterms(formula, domain))
 
     def suggestions(self) -> list[Suggestion]:
@@ -96,7 +107,9 @@ class Sampler:
             # An equation has no room anywhere, and a tie between two zeros shows little.
             starts = [placed for placed in ranked if placed.room > 0][: 1 if self._is_costly else 2]
             found = [self._rounded(placed, _ROUNDINGS[1:]) for placed in spread]
-            tightest = [rounded for placed in starts for rounded in self._all_roundings(self._descended(placed))]
+            tightest = [
+                rounded for placed in starts for rounded in self._all_roundings(self._descended(placed))
+            ]
         return list({tuple(it.values.values()): it for it in (*tightest, *found)}.values())
 
     def _placed(self, choices: list[Choice]) -> _Placed | None:
@@ -109,7 +122,9 @@ class Sampler:
     def _spread(self) -> Iterator[_Placed]:
         chance, wanted = random.Random(0), COSTLY_POINTS if self._is_costly else POINTS
         for n in range(12 * POINTS):
-            choices = self._domain.random_choices(chance, _SPREADS[n % (3 if self._is_costly else len(_SPREADS))])
+            choices = self._domain.random_choices(
+                chance, _SPREADS[n % (3 if self._is_costly else len(_SPREADS))]
+            )
             if n > 2 * POINTS and n % 2:  # Points are scarce, as where an equation has only whole solutions.
                 choices = [Choice(choice.anchor, arb(chance.choice(_SMALL))) for choice in choices]
             if placed := self._placed(choices):

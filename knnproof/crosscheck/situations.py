@@ -27,7 +27,7 @@ TWO_VALUES_WORK = 3_000
 
 
 class Situation(NamedTuple):
-    """That the `formula` holds wherever the `domain` does. `where` and `point` say what was fixed to get it."""
+    """That the `formula` holds wherever the `domain` does. `where` and `point` say what was fixed."""
 
     formula: Term
     domain: Term = t.TRUE
@@ -92,7 +92,9 @@ def _opened(situation: Situation) -> Iterator[Situation]:
         for part in formula.args:
             yield from _opened(situation._replace(formula=part))
     elif formula.op == "implies":
-        yield from _opened(situation._replace(formula=formula.args[1], domain=t.all_of(domain, formula.args[0])))
+        yield from _opened(
+            situation._replace(formula=formula.args[1], domain=t.all_of(domain, formula.args[0]))
+        )
     elif formula.op == "forall" and formula.args[0].op in ("var", "int"):
         variable, body = formula.args
         new = t.fresh(variable, domain.free | formula.free) if variable in domain.free else variable
@@ -122,7 +124,10 @@ def _cost(numbers: Term) -> int:
 
 def _with_two_values(question: Question, demands: list[Term]) -> list[Situation]:
     formulas = [question.claim, question.condition, *demands]
-    fixed = {*question.meaning.laws, *(name for name in question.meaning.values if isinstance(name, t.Symbol))}
+    fixed = {
+        *question.meaning.laws,
+        *(name for name in question.meaning.values if isinstance(name, t.Symbol)),
+    }
     if any(not fixed.isdisjoint(t.names_in(formula)) for formula in formulas):
         return []  # The library's symbols are not arbitrary.
     with suppress(Rejected), limited(TWO_VALUES_WORK):

@@ -35,7 +35,9 @@ class TwoValues:
 
     def somewhere(self, formula: Term) -> Term:
         """The formula at one value of each free source, the same for every formula."""
-        return self.expanded(formula, {source: next(self._outcomes(source))[0] for source in _sources(formula)})
+        return self.expanded(
+            formula, {source: next(self._outcomes(source))[0] for source in _sources(formula)}
+        )
 
     def expanded(self, term: Term, outcome: Outcome) -> Term:
         spend()
@@ -53,7 +55,10 @@ class TwoValues:
         if op == "independent":
             return _independent(term)
         if op in ("mean", "forall") and args[0].op == "source":
-            rows = [(weight, self.expanded(args[1], {**outcome, args[0]: at})) for at, weight in self._outcomes(args[0])]
+            rows = [
+                (weight, self.expanded(args[1], {**outcome, args[0]: at}))
+                for at, weight in self._outcomes(args[0])
+            ]
             if op == "mean":
                 return t.add(*(weight * value for weight, value in rows))
             return t.all_of(*(value for _, value in rows))
@@ -72,7 +77,9 @@ class TwoValues:
     def _applied(self, term: Term, outcome: Outcome) -> Term:
         symbol: Symbol = term.value
         indices = [outcome[index][0] for index in _indices(symbol)]
-        tosses = [outcome[s][indices[-1] - 1 if indices else 0] for s in symbol.sources if not t.is_integer(s)]
+        tosses = [
+            outcome[s][indices[-1] - 1 if indices else 0] for s in symbol.sources if not t.is_integer(s)
+        ]
         case = ", ".join(map(str, tosses or indices))
         name = f"{symbol.name}[{case}]" if case else f"{symbol.name}[]"
         ends = [(end, op) for end, op in ((symbol.low, ">="), (symbol.high, "<=")) if end is not None]
@@ -101,7 +108,9 @@ def _independent(formula: Term) -> Term:
     """Terms are independent if each sees only the toss that belongs to its index."""
     (index, source), body = t.opened(formula.args[0])
     for part in t.subterms(body):
-        sees_other_tosses = part.op == "apply" and source in part.free and _indices(part.value)[-1:] != [index]
+        sees_other_tosses = (
+            part.op == "apply" and source in part.free and _indices(part.value)[-1:] != [index]
+        )
         if sees_other_tosses or (part.op in t.BINDERS and part.args[0] is index):
             raise Unsupported("cannot tell whether", formula)
     return t.TRUE

@@ -126,11 +126,15 @@ def subgoals(
     if proof.rule != "arithmetic":
         return reduced(context, goal, proof, known)
     require(proof.detail in METHODS, "no such method")
-    require(follows(context, proof.terms, goal, proof.detail, REPLAY_EFFORT), "arithmetic does not give", goal)
+    require(
+        follows(context, proof.terms, goal, proof.detail, REPLAY_EFFORT), "arithmetic does not give", goal
+    )
     return []
 
 
-def reduced(context: Held, goal: Term, proof: Proof, known: Mapping[str, Statement]) -> list[tuple[Held, Term]]:
+def reduced(
+    context: Held, goal: Term, proof: Proof, known: Mapping[str, Statement]
+) -> list[tuple[Held, Term]]:
     """The same for the rules that only keep track of facts, which the second opinion walks through too."""
     rule, terms = proof.rule, proof.terms
     if rule == "have":

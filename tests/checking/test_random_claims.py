@@ -1,4 +1,4 @@
-"""Random claims: whatever is proved holds at every point tried, and every witness is one."""
+"""Random claims: what is proved holds at every point tried, every witness is one, and no check objects."""
 
 import random
 from collections import Counter
@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from knnproof.checking import verdicts
+from knnproof.crosscheck.evidence import gather
 from knnproof.derivation.parser import parse_term
 from knnproof.derivation.shelves import axioms
 from knnproof.kernel import terms as t
@@ -46,10 +47,12 @@ def claims(draw):
 def judged(claim, condition, turns):
     """The verdict's status, with `?` where the digits cannot confirm it."""
     question = Question(claim, condition)
-    certificate = next(Searcher(Task(question)).certificates(turns), None)
+    searcher = Searcher(Task(question))
+    certificate = next(searcher.certificates(turns), None)
     if certificate is None:
         return "undecided"
     verdict = verdicts.judged(question, certificate, axioms())
+    assert not gather(searcher, certificate, 60).objection, (claim, condition)
     if verdict.status == "proved":
         points = grid(claim, condition)
         points = random.Random(0).sample(points, min(len(points), 120))

@@ -25,7 +25,7 @@ def derivative(body: Term, variable: Term) -> Term:
 
 
 def limit(function: Term, facts: Facts) -> Term:
-    """As the argument falls to 0. By Gruntz's method alone: a short cut of `sp.limit` takes erfc(1/u) to 2."""
+    """As the argument falls to 0. By Gruntz's method: a short cut of `sp.limit` takes erfc(1/u) to 2."""
     (variable, body), symbol = function.args, sp.Symbol("u", positive=True)
     translation = Translation({variable: symbol}, facts)
     with at_most(MAX_CALLS):

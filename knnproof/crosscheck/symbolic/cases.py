@@ -38,7 +38,10 @@ def impossible(goal: Formula, facts: Iterable[Formula], signs: SignTable, rounds
 def with_definitions(formula: Formula, facts: Iterable[Formula]) -> Formula:
     """The formula with its value for each atom that an equation among the facts can be solved for."""
     equations = [
-        part for fact in facts for part in fo.conjuncts(fact) if isinstance(part, Literal) and part.signs == fo.NULL
+        part
+        for fact in facts
+        for part in fo.conjuncts(fact)
+        if isinstance(part, Literal) and part.signs == fo.NULL
     ]
     while equations:
         form = equations.pop().form

@@ -40,7 +40,9 @@ def leaves(root: Facts, goal: Term, proof: Proof, known: Mapping[str, Statement]
             yield Leaf("arithmetic", facts, proof.terms, goal)
             continue
         if proof.rule == "enclose":
-            yield Leaf("enclosure", Facts().assume(t.all_of(*proof.terms)), proof.terms, goal, int(proof.detail))
+            yield Leaf(
+                "enclosure", Facts().assume(t.all_of(*proof.terms)), proof.terms, goal, int(proof.detail)
+            )
             goals = [(facts, t.all_of(*proof.terms))] if proof.terms else []
         else:
             goals = reduced(facts, goal, proof, known)
@@ -50,7 +52,9 @@ def leaves(root: Facts, goal: Term, proof: Proof, known: Mapping[str, Statement]
             yield Leaf("limit", facts, (), goal)
         require(len(goals) == len(proof.parts), "the certificate has too many parts, or too few")
         is_in_limit = is_in_limit or goal.op == "tends"
-        waiting += reversed([(*left, part, is_in_limit) for left, part in zip(goals, proof.parts, strict=True)])
+        waiting += reversed(
+            [(*left, part, is_in_limit) for left, part in zip(goals, proof.parts, strict=True)]
+        )
 
 
 def _derivatives(formula: Term) -> Iterator[Leaf]:

@@ -1,4 +1,4 @@
-"""SymPy's check of a step: every leaf of its certificate is established, or one is left open or contradicted."""
+"""SymPy's check of a step: each leaf of its certificate is established, left open or contradicted."""
 
 from __future__ import annotations
 
@@ -68,7 +68,7 @@ def _in_words(leaf: Leaf) -> str:
 
 
 def _objection(leaf: Leaf) -> str:
-    """A point at which the leaf is false. SymPy's limits are too often wrong to be held against the kernel."""
+    """A point at which the leaf is false. SymPy's limits are too often wrong to count against it."""
     domain = _domain(leaf)
     if leaf.kind == "limit" or domain is None:
         return ""
@@ -77,7 +77,9 @@ def _objection(leaf: Leaf) -> str:
             # The kernel's arithmetic may speak of terms that have no value, so only a false goal counts.
             if seems_false and certainly_fails(leaf.goal, domain, values, needs_value=False):
                 where = ", ".join(sorted(f"{variable} = {value}" for variable, value in values.items()))
-                return f"SymPy contradicts the kernel's {_in_words(leaf)}" + (f" fails at {where}" if where else "")
+                return f"SymPy contradicts the kernel's {_in_words(leaf)}" + (
+                    f" fails at {where}" if where else ""
+                )
     return ""
 
 

@@ -112,7 +112,9 @@ class Encoder:
             symbol, kind = term.value, "predicate" if term.kind == "formula" else "declared"
             whole = t.is_integer(term)
             return f.of(
-                f.atom(kind, *arguments, label=_label(symbol), detail=symbol, depends=symbol.sources, whole=whole)
+                f.atom(
+                    kind, *arguments, label=_label(symbol), detail=symbol, depends=symbol.sources, whole=whole
+                )
             )
         if not term.args:
             return _leaf(term)
@@ -192,7 +194,12 @@ class Encoder:
         if exponent.is_whole and base.terms and self._is(base, "<"):
             return _parity(exponent) * self._pow(-base, exponent)
         steps = exponent.constant
-        if exponent.is_whole and q is None and 0 < steps <= MAX_WRITTEN_OUT and self._is(exponent - steps, ">="):
+        if (
+            exponent.is_whole
+            and q is None
+            and 0 < steps <= MAX_WRITTEN_OUT
+            and self._is(exponent - steps, ">=")
+        ):
             return base ** int(steps) * self._pow(base, exponent - steps)
         return fn.applied("any pow", base, exponent)
 
@@ -249,7 +256,9 @@ class Encoder:
             fixed = f.product(tuple(power for power in monomial if power not in moving)) * c
             if moving or (ends and length is None):
                 parts = (f.product(moving), *limits)
-                fixed *= f.of(f.atom(binder.op, *parts, label=_label(variable), detail=variable, binds=variable))
+                fixed *= f.of(
+                    f.atom(binder.op, *parts, label=_label(variable), detail=variable, binds=variable)
+                )
             elif length is not None:
                 fixed *= length
             summands.append(fixed)

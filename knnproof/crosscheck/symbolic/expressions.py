@@ -33,7 +33,11 @@ _FUNCTIONS = {
     "Gamma": sp.gamma,
 }
 _OPERATORS = {function: op for op, function in _FUNCTIONS.items()}
-_SPELLED_OUT: dict[str, Callable[..., Any]] = {"neg": lambda a: -a, "div": lambda a, b: a / b, "sqrt": sp.sqrt}
+_SPELLED_OUT: dict[str, Callable[..., Any]] = {
+    "neg": lambda a: -a,
+    "div": lambda a, b: a / b,
+    "sqrt": sp.sqrt,
+}
 
 
 class NoAnswer(Exception):

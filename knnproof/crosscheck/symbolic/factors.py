@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable
 from fractions import Fraction
 from math import gcd, lcm
@@ -27,7 +27,7 @@ def factored(form: Form) -> tuple[Fraction, Monomial]:
 
 @remembered
 def _factored(form: Form) -> tuple[Fraction, Monomial]:
-    powers: dict[Atom, Number] = Counter()
+    powers: dict[Atom, Number] = defaultdict(int)
     with uncounted():
         # Clearing a divisor multiplies it out, which may bring in the divisors that it holds.
         while shared := _shared(form):
@@ -140,7 +140,7 @@ def _apart(fraction: Monomial) -> Form:
     sums = {base: base.parts[0] for base in _divisors(form)}
     exponents = [e for part in sums.values() for monomial in part.terms for _, e in monomial]
     exponents += [e for _, e in fraction]
-    if not sums or any(e.denominator > 1 for e in exponents) or max(map(abs, exponents)) > MAX_FRACTION_DEGREE:
+    if not sums or any(e.denominator > 1 or abs(int(e)) > MAX_FRACTION_DEGREE for e in exponents):
         return form
     atoms = sorted({*form.atoms, *(base for part in sums.values() for base in part.atoms)} - sums.keys())
     expr = form.expr.xreplace({base.symbol: part.expr for base, part in sums.items()})

@@ -25,7 +25,9 @@ class Facts:
     Under a mean over any other source that it mentions, a fact is forgotten.
     """
 
-    def __init__(self, parent: Facts | None = None, fact: Term = t.TRUE, always: frozenset[Term] = frozenset()):
+    def __init__(
+        self, parent: Facts | None = None, fact: Term = t.TRUE, always: frozenset[Term] = frozenset()
+    ):
         self._parent, self._fact = parent, fact
         self.held: dict[Term, frozenset[Term]] = {**parent.held, fact: always} if parent else {}
         self.free: frozenset[Term] = parent.free | fact.free if parent else frozenset()

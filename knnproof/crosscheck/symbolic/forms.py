@@ -34,8 +34,8 @@ class TooLarge(OverflowError):
 class Atom(str):
     """Its text is a digest of what it stands for, so atoms sort alike in every process.
 
-    Two kinds stand for their one part: a `divisor`, which has only negative whole exponents, and a `radicand`,
-    which has only exponents between 0 and 1.
+    Two kinds stand for their one part: a `divisor`, which has only negative whole exponents, and a
+    `radicand`, which has only exponents between 0 and 1.
     """
 
     kind: str
@@ -118,7 +118,8 @@ class Form:
     @cached_property
     def is_whole(self) -> bool:
         return all(
-            coefficient.denominator == 1 and all(b.is_whole and e.denominator == 1 and e > 0 for b, e in powers)
+            coefficient.denominator == 1
+            and all(b.is_whole and e.denominator == 1 and e > 0 for b, e in powers)
             for powers, coefficient in self.terms.items()
         )
 
@@ -145,7 +146,10 @@ class Form:
         """A negative power only of a single product."""
         if len(self.terms) == 1:
             [(monomial, coefficient)] = self.terms.items()
-            if abs(n) * (max(abs(coefficient.numerator), coefficient.denominator).bit_length() - 1) > MAX_BITS:
+            if (
+                abs(n) * (max(abs(coefficient.numerator), coefficient.denominator).bit_length() - 1)
+                > MAX_BITS
+            ):
                 raise TooLarge
             return product(tuple((b, e * n) for b, e in monomial)) * Fraction(coefficient) ** n
         if not 0 <= n <= MAX_DEGREE:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
-from knnproof.crosscheck.symbolic.forms import Form
+from knnproof.crosscheck.symbolic.forms import Form, Number
 from knnproof.kernel.terms import ANY_SIGN, RELATIONS, Signs
 
 POSITIVE, NEGATIVE, NONNEGATIVE, NONPOSITIVE = (RELATIONS[op] for op in (">", "<", ">=", "<="))
@@ -30,7 +30,7 @@ Formula: TypeAlias = Literal | Junction
 TRUE, FALSE = Junction(True, ()), Junction(False, ())
 
 
-def turned(signs: Signs, direction: float) -> Signs:
+def turned(signs: Signs, direction: Number) -> Signs:
     """The signs of a number times the direction."""
     return signs if direction > 0 else frozenset(-sign if direction else 0 for sign in signs)
 

@@ -63,7 +63,7 @@ def exponential(form: Form) -> Form:
     for monomial, coefficient in partial_fractions(form).terms.items():
         argument = f.product(monomial)
         inner = single_atom(argument)
-        if inner is not None and inner.kind == "log" and abs(coefficient) <= f.MAX_DEGREE:
+        if inner is not None and inner.kind == "log" and -f.MAX_DEGREE <= coefficient <= f.MAX_DEGREE:
             result *= raised([(inner.parts[0], 1)], coefficient)
         else:
             result *= f.product(((f.atom("exp", argument), coefficient),))

@@ -23,7 +23,7 @@ CONSTANT_BITS = 200
 
 
 def computed(leaf: Leaf) -> Leaf:
-    """A derivative or a limit as the equation between SymPy's answer and the kernel's. May raise `NoAnswer`."""
+    """A derivative or a limit as an equation: SymPy's answer and the kernel's. May raise `NoAnswer`."""
     if leaf.kind == "derivative":
         slope, theirs = leaf.goal.args
         variable, body = slope.args[0].args
@@ -75,4 +75,6 @@ def _holds_of_constants(goal: Term) -> bool:
 def _is_held(facts: Facts, goal: Term) -> bool:
     if goal in facts.held or goal is t.TRUE or (goal.op == "==" and goal.args[0] is goal.args[1]):
         return True
-    return goal.op in ("and", "or") and (all if goal.op == "and" else any)(_is_held(facts, a) for a in goal.args)
+    return goal.op in ("and", "or") and (all if goal.op == "and" else any)(
+        _is_held(facts, a) for a in goal.args
+    )

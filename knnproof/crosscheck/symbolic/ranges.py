@@ -112,7 +112,9 @@ def around_value(value: Any, bits: int) -> Range:
     if abs(exponent + length) > _MAX_SCALE:
         magnitude = Range(_HUGE, inf) if exponent > 0 else Range(0, Fraction(1, _HUGE))
     else:
-        magnitude = Range(*(int(mantissa) * Fraction(2**bits + way, 2**bits) * Fraction(2) ** exponent for way in (-1, 1)))
+        magnitude = Range(
+            *(int(mantissa) * Fraction(2**bits + way, 2**bits) * Fraction(2) ** exponent for way in (-1, 1))
+        )
     return times(magnitude, point(-1 if is_negative else 1))
 
 
@@ -131,7 +133,11 @@ def _evaluated(function: Any, numbers: tuple[Number, ...], bits: int) -> Range:
 def at(function: Any, end: End) -> Range:
     if _is_infinite(end):
         value = function(sp.oo if end > 0 else -sp.oo)
-        return times(pi(), point(Fraction(1 if end > 0 else -1, 2))) if function is sp.atan else around_value(value, 0)
+        return (
+            times(pi(), point(Fraction(1 if end > 0 else -1, 2)))
+            if function is sp.atan
+            else around_value(value, 0)
+        )
     if abs(end) > 10**6 and function in (sp.exp, sp.erfc, sp.gamma, sp.tanh):
         # They are monotone out there, and the value itself would be too long to write.
         return around(at(function, inf if end > 0 else -inf), at(function, 10**6 if end > 0 else -(10**6)))
@@ -160,8 +166,8 @@ def _raised(end: End, exponent: Number) -> Range:
         return point(0) if (end == 0) == (exponent > 0) else Range(_HUGE, inf)
     if end == 1:
         return point(1)
-    if exponent.denominator == 1 and abs(exponent) <= 8:
-        return point(Fraction(end) ** exponent)
+    if exponent.denominator == 1 and -8 <= exponent <= 8:
+        return point(Fraction(end) ** int(exponent))
     return _evaluated(sp.Pow, (end, exponent), _BITS.get())
 
 

@@ -92,7 +92,9 @@ class SignTable:
 
     def __init__(self, inside: Callable[[Term], SignTable], earlier: SignTable | None = None) -> None:
         self.inside = inside
-        self._levels: dict[Form, tuple[tuple[Fraction, Signs], ...]] = dict(earlier._levels) if earlier else {}
+        self._levels: dict[Form, tuple[tuple[Fraction, Signs], ...]] = (
+            dict(earlier._levels) if earlier else {}
+        )
         self._signs: dict[Form, Signs] = {}
         self._atom_signs: dict[Atom, Signs] = {}
         self._atom_ranges: dict[Atom, Range] = {}
@@ -216,7 +218,9 @@ class SignTable:
             if (form := f.of(base)).value is None:
                 line, level, slope = _levelled(form)
                 for known, signs in self._levels.get(line, ()):
-                    noted = Range(-inf if -1 in signs else known - level, inf if 1 in signs else known - level)
+                    noted = Range(
+                        -inf if -1 in signs else known - level, inf if 1 in signs else known - level
+                    )
                     result = r.common(result, r.times(noted, r.point(slope)))
             self._atom_ranges[base] = result
         return self._atom_ranges[base]

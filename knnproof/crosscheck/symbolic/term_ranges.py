@@ -84,7 +84,11 @@ class TermRanges(Fold[Range]):
             inside = self(args[0].args[0])
             low, high = r.floored(inside)
             return bool(low == high and low < inside.low)
-        return op == "not" and args[0].op in t.CONNECTIVES | t.RELATIONS.keys() and self.truth(t.negation(args[0]))
+        return (
+            op == "not"
+            and args[0].op in t.CONNECTIVES | t.RELATIONS.keys()
+            and self.truth(t.negation(args[0]))
+        )
 
     def _indicator(self, term: Term) -> Range:
         [event] = term.args

@@ -55,7 +55,8 @@ class TriedWorld(World):
         chance, seen = random.Random(0), set()
         self.interpretation.steps_left = MAX_STEPS
         pools: list[Sequence[Any]] = [
-            list(self.interpretation.outcomes(v)) if v.op == "source" else _round_values(v, _ROUND) for v in free
+            list(self.interpretation.outcomes(v)) if v.op == "source" else _round_values(v, _ROUND)
+            for v in free
         ]
         for _ in range(12 * count):
             picks = tuple(chance.randrange(len(pool)) for pool in pools)
@@ -65,7 +66,9 @@ class TriedWorld(World):
                     v: pool[pick] for v, pool, pick in zip(free, pools, picks, strict=True)
                 }
                 draws = {
-                    v: tuple(as_term(place).value for place in values.pop(v)) for v in free if v.op == "source"
+                    v: tuple(as_term(place).value for place in values.pop(v))
+                    for v in free
+                    if v.op == "source"
                 }
                 outcome = Outcome(self, values, draws)
                 if all(self._meets_at(part, outcome) for part in t.conjuncts(conditions)):
