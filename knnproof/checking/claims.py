@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from dataclasses import replace
 from math import inf
 from typing import Any
@@ -19,13 +20,16 @@ from knnproof.locking import exclusively
 from knnproof.search.attempts import TURNS, Searcher
 from knnproof.search.tasks import Task
 
+#: The share of the timeout that SymPy and mpmath get even so, when a verdict comes late.
+LEAST_FOR_CHECKS = 0.2
+
 
 @exclusively()
 def prove(claim: Any, given: Any = (), integers: Any = (), timeout: float = 5) -> Verdict:
     """Decide a claim for all values of its variables that meet the conditions `given`.
 
     The claim and each condition is text, LaTeX between `$` signs, or a SymPy relation. Variables are real
-    unless named in `integers`. `timeout` limits the search, and then again the checks by SymPy and mpmath.
+    unless named in `integers`. `timeout` is in seconds.
 
     >>> prove("log(1 + x) <= x", given=["x > -1"]).status
     'proved'
@@ -35,7 +39,7 @@ def prove(claim: Any, given: Any = (), integers: Any = (), timeout: float = 5) -
     if not isinstance(timeout, int | float) or not 0 < timeout <= inf:
         raise InputError(f"the timeout must be a positive number of seconds, not {timeout!r}")
     question = read_question(claim, given, integers)
-    searcher = None
+    searcher, deadline = None, time.monotonic() + timeout
     verdict = Verdict(question, reason=f"no proof and no counterexample was found in {timeout:g} s")
     with limited(seconds=0.96 * timeout):  # Stopping takes a moment too.
         try:
@@ -45,7 +49,9 @@ def prove(claim: Any, given: Any = (), integers: Any = (), timeout: float = 5) -
             raise
         except Exception as error:
             return after_a_fault(question, described(error))
-    return _checked_again(verdict, searcher, timeout) if searcher and verdict.ruling else verdict
+    if searcher is None or verdict.ruling is None:
+        return verdict
+    return _checked_again(verdict, searcher, max(deadline - time.monotonic(), LEAST_FOR_CHECKS * timeout))
 
 
 def _searcher(question: Question) -> Searcher:
@@ -64,7 +70,6 @@ def _decided(searcher: Searcher) -> Verdict:
 
 
 def _checked_again(verdict: Verdict, searcher: Searcher, seconds: float) -> Verdict:
-    """The checks get their own time, so that a late proof does not go without them."""
     from knnproof.crosscheck.evidence import gather
 
     opinion = gather(searcher, verdict.certificate, seconds)

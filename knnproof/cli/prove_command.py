@@ -19,7 +19,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--integer", action="append", default=[], metavar="NAME", help="a variable that is an integer"
     )
     parser.add_argument("--timeout", type=float, default=5, metavar="SECONDS", help="default: 5")
-    parser.add_argument("--steps", action="store_true", help="show the proof")
+    parser.add_argument(
+        "--steps", action="store_true", help="show the proof, and what SymPy and mpmath found"
+    )
     parser.add_argument(
         "--save", metavar="FILE", type=output, help="write the certificate, for `knnproof replay`"
     )
@@ -40,5 +42,6 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         print(json.dumps(report_json.of_verdict(verdict, proof), indent=1))
     else:
-        print("\n".join([wording.outcome(verdict), *(f"  {line}" for line in proof)]))
+        checks = [wording.second_opinion(verdict.opinion)] if args.steps and verdict.ruling else []
+        print("\n".join([wording.outcome(verdict), *(f"  {line}" for line in (*proof, *checks))]))
     return EXIT_CODES[verdict.status]

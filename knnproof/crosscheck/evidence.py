@@ -15,6 +15,7 @@ from knnproof.derivation.sympy_out import is_tame, relation_of
 from knnproof.errors import SearchFault, described
 from knnproof.kernel.budget import Exhausted, limited
 from knnproof.kernel.questions import Certificate, Question
+from knnproof.kernel.rules import Rejected
 from knnproof.search.attempts import Searcher
 
 Check = Callable[[Opinion, Searcher, Certificate | None], Opinion]
@@ -39,7 +40,7 @@ def _guarded(
         return check(opinion, searcher, certificate)
     except (Exhausted, MemoryError, ImportError):
         raise
-    except (OverflowError, RecursionError):
+    except (Rejected, OverflowError, RecursionError):
         return opinion
     except Exception as error:
         fault = f"the check by {name} failed with an internal error: {described(error)}"

@@ -28,6 +28,7 @@ SITUATION_WORK = 40_000
 SECOND_LOOKS = 4
 #: A point of simpler numbers is the one to show, unless another has less than this share of its room.
 _CLEARLY_TIGHTER = 0.95
+_NEARLY_TIED = 1e-5
 
 
 @dataclass(frozen=True)
@@ -130,9 +131,11 @@ def _can_be_evaluated(situation: Situation) -> bool:
 
 
 def _with_sides(opinion: Opinion, evaluations: Iterable[_Evaluation]) -> Opinion:
-    """Those of the tightest. Two sides that are both 0 show least, so they come last."""
+    """Those of the tightest. Two sides that are both 0 show little, unless other points close in on them."""
     compared = [evaluation for evaluation in evaluations if evaluation.sides]
-    compared = [evaluation for evaluation in compared if any(evaluation.sides)] or compared
+    telling = [it for it in compared if any(it.sides)]
+    if telling and not 0 < min(it.slack for it in telling) < _NEARLY_TIED:
+        compared = telling
     if not compared:
         return opinion
     least = min(evaluation.room for evaluation in compared)

@@ -82,7 +82,7 @@ def _worked_out(constant: Term) -> Term:
 
 
 def _without_quotients(domain: Term) -> Term:
-    """The sampler solves only what is linear in a variable, as 1/p + 1/q == 1 is once it is multiplied out."""
+    """The sampler solves only what is linear in a variable, as 1/p + 1/q == 1 is when multiplied out."""
     facts = t.conjuncts(domain)
     equations = [f for f in facts if f.op == "==" and any(side.op == "div" for side in t.subterms(f))]
     equations = [f for f in equations if not any(side.op in ("var", "int") for side in f.args)]
@@ -165,7 +165,7 @@ class Sampler:
                     values[variable] = _worked_out(t.substitute(self._domain.definitions[variable], values))
                 else:
                     exact = Fraction(0) if ball.contains(0) else iv.rational(ball.mid())
-                    leeway = abs(exact) * rounding if variable.op == "var" else 0
+                    leeway = (abs(exact) + rounding) * rounding if variable.op == "var" else 0
                     values[variable] = t.num(simplest_between(exact - leeway, exact + leeway))
                 point.set(variable, point(values[variable]))
             if point.truth(self._condition) and (placed.room >= 0 or _room(self._formula, point) < 0):

@@ -45,13 +45,19 @@ def of_claim(searcher: Searcher, certificate: Certificate | None) -> Iterator[Si
         needed = _instances(certificate.proof, [lemma for lemma in used if lemma.hypotheses]) or hypotheses
     own = t.all_of(question.claim, question.condition)
     # A hypothesis that the proof uses bears on the claim, even if they have no name in common.
-    names = t.names_in(t.all_of(own, *needed))
-    demands = [*linked(stated(question.facts), names, t.names_in), *needed]
+    facts = _bearing_on(t.all_of(own, *needed), question)
+    demands = [*stated(facts), *needed]
     if all(map(is_about_numbers, (own, *demands))):
         yield from _opened(Situation(question.claim, t.all_of(*demands, question.condition)))
         return
     yield from _in_models(searcher, [*stated(question.facts), *hypotheses])
-    yield from _with_two_values(question, [*linked(question.facts, names, t.names_in), *needed])
+    yield from _with_two_values(question, [*facts, *needed])
+
+
+def _bearing_on(formula: Term, question: Question) -> list[Term]:
+    """The library's symbols depend on its variables without showing it, so a fact about one always counts."""
+    fixed = {name for name in question.meaning.values if isinstance(name, t.Symbol)}
+    return linked(question.facts, t.names_in(formula) | fixed | question.meaning.laws.keys(), t.names_in)
 
 
 def _is_general(formula: Term) -> bool:

@@ -8,6 +8,7 @@ from typing import Any
 
 from knnproof.checking.results import Claim, Report, Result, Step
 from knnproof.checking.verdicts import Verdict
+from knnproof.crosscheck.opinion import Opinion
 from knnproof.report.findings import Finding
 from knnproof.report.overview import Paper, papers
 from knnproof.report.tally import confirmations
@@ -42,11 +43,22 @@ def of_verdict(verdict: Verdict, proof: list[str]) -> dict[str, Any]:
         found
         | _backing(verdict)
         | {"reason": verdict.reason, "trusted": sorted(verdict.uses), "proof": proof}
+        | _opinion(verdict.opinion)
     )
 
 
+def _opinion(opinion: Opinion) -> dict[str, Any]:
+    return {
+        "symbolic": opinion.symbolic,
+        "left_open": opinion.left_open,
+        "evaluations": opinion.evaluations,
+        "sides": list(map(_number, opinion.sides)),
+        "slack": _number(opinion.slack),
+        "evaluated_at": opinion.where,
+    }
+
+
 def _step(step: Step) -> dict[str, Any]:
-    evidence = step.evidence
     return {
         **{
             name: getattr(step, name)
@@ -59,13 +71,8 @@ def _step(step: Step) -> dict[str, Any]:
         "reason": step.reason,
         "note": step.note,
         "place": step.place,
-        "sympy": evidence.sympy,
-        "symbolic": evidence.symbolic,
-        "left_open": evidence.left_open,
-        "evaluations": evidence.evaluations,
-        "sides": list(map(_number, evidence.sides)),
-        "slack": _number(evidence.slack),
-        "evaluated_at": evidence.where,
+        "sympy": step.evidence.sympy,
+        **_opinion(step.evidence),
     } | ({"reading": asdict(step.reading)} if step.reading else {})
 
 

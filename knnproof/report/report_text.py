@@ -190,17 +190,7 @@ def _step(step: Step) -> Iterator[RenderableType]:
     yield _inset(line, 4)
     if judged := wording.as_judged(step):
         yield _indented(judged, "dim", 8)
-    evidence = step.evidence
-    remark = "no slack was computed" if evidence.slack is None else f"slack {evidence.slack:.4g}"
-    if evidence.where:
-        remark += f" at {evidence.where}"
-    if evidence.evaluations:
-        remark += f"; mpmath agrees at {wording.counted(evidence.evaluations, 'point')}"
-    if evidence.symbolic == "agrees":
-        remark += "; SymPy agrees"
-    elif evidence.left_open:
-        remark += f"; SymPy leaves open: {evidence.left_open}"
-    yield _indented(remark, "dim", 8)
+    yield _indented(wording.second_opinion(step.evidence), "dim", 8)
 
 
 def _claim(claim: Claim) -> Iterator[RenderableType]:

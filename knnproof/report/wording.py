@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from knnproof.checking.results import Claim, Result, Step
 from knnproof.checking.verdicts import Verdict
+from knnproof.crosscheck.opinion import Opinion
 from knnproof.kernel.terms import TRUE
 
 GROUNDS = {"hypothesis": "Hypotheses", "cited": "Cited, not checked", "trusted": "Trusted library"}
@@ -11,6 +12,19 @@ GROUNDS = {"hypothesis": "Hypotheses", "cited": "Cited, not checked", "trusted":
 
 def counted(number: int, singular: str, plural: str = "") -> str:
     return f"{number} {singular if number == 1 else plural or singular + 's'}"
+
+
+def second_opinion(opinion: Opinion) -> str:
+    remark = "no slack was computed" if opinion.slack is None else f"slack {opinion.slack:.4g}"
+    if opinion.where:
+        remark += f" at {opinion.where}"
+    if opinion.evaluations:
+        remark += f"; mpmath agrees at {counted(opinion.evaluations, 'point')}"
+    if opinion.symbolic == "agrees":
+        remark += "; SymPy agrees"
+    elif opinion.left_open:
+        remark += f"; SymPy leaves open: {opinion.left_open}"
+    return remark
 
 
 def place_of(claim: Claim, step: Step | None = None) -> str:

@@ -88,6 +88,22 @@ def test_each_numbered_result_has_a_model_and_each_step_its_evidence(results):
             assert step["status"] != "proved" or step["slack"] >= -1e-12
 
 
+def test_sympy_confirms_the_numbered_results_and_the_inequalities_that_they_use(results):
+    for name in NUMBERED:
+        steps = results[f"knn-rates/{name}"]["steps"]
+        assert {step["symbolic"] for step in steps if step["status"] == "proved"} == {"agrees"}, name
+    steps = results["probability/inequalities"]["steps"]
+    assert {step["claim"] for step in steps} >= {"hoeffding", "hoeffding_lemma", "chernoff", "bernstein"}
+    assert {step["claim"] for step in steps if step["symbolic"] != "agrees"} <= {"power_below_tangent"}
+
+
+def test_each_check_confirms_nineteen_steps_in_twenty(results):
+    steps = [step for result in results.values() for step in result["steps"]]
+    assert sum(step["symbolic"] == "agrees" for step in steps) >= 0.95 * len(steps)
+    assert sum(step["evaluations"] > 0 for step in steps) >= 0.95 * len(steps)
+    assert max(step["slack"] or 0 for step in steps) < 1_000
+
+
 def test_slips_pass_to_the_results_that_rest_on_them(results):
     assert [len(results[f"knn-rates/{name}"]["slips"]) for name in NUMBERED[:3]] == [2, 1, 3]
     assert not results["knn-rates/theorem-6"]["slips"]

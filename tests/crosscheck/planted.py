@@ -225,9 +225,9 @@ def planted(bug):
 def exit_code(path, checks):
     """Of `knnproof check`, with only these of the two checks."""
     table = import_module("knnproof.crosscheck.evidence").CHECKS
-    with patch.dict(table, {name: table[name] for name in checks}, clear=True):
-        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
-            return import_module("knnproof.cli").main(["check", str(path)])
+    chosen, output = {name: table[name] for name in checks}, io.StringIO()
+    with patch.dict(table, chosen, clear=True), redirect_stdout(output), redirect_stderr(output):
+        return import_module("knnproof.cli").main(["check", str(path)])
 
 
 def outcomes(bugs):

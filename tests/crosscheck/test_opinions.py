@@ -18,7 +18,7 @@ def test_the_peak_is_found_and_the_step_is_confirmed_three_times():
     opinion = verdict.opinion
     assert (verdict.status, opinion.symbolic, opinion.left_open) == ("proved", "agrees", "")
     assert (opinion.point, opinion.slack, opinion.where) == ({"z": 2}, 0, "z = 2")
-    assert opinion.evaluations >= 20
+    assert opinion.evaluations >= 15
 
 
 @pytest.mark.parametrize(

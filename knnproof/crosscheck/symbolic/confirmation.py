@@ -94,6 +94,6 @@ def _domain(leaf: Leaf) -> Term | None:
     The kernel's arithmetic does not look inside a quantified fact, or one about convergence.
     """
     own = t.all_of(leaf.goal, *leaf.listed)
-    held = [fact for fact in stated(list(leaf.facts.held)) if fact.op not in t.PREDICATES - {"integer"}]
-    domain = t.all_of(*linked(held, own.free), *leaf.listed)
+    held = [fact for fact in leaf.facts.held if fact.op not in t.PREDICATES - {"integer"}]
+    domain = t.all_of(*stated(linked(held, own.free, t.names_in)), *leaf.listed)
     return domain if _is_plain(domain) and _is_plain(leaf.goal) else None
