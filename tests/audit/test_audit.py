@@ -94,7 +94,7 @@ def test_sympy_confirms_the_numbered_results_and_the_inequalities_that_they_use(
         assert {step["symbolic"] for step in steps if step["status"] == "proved"} == {"agrees"}, name
     steps = results["probability/inequalities"]["steps"]
     assert {step["claim"] for step in steps} >= {"hoeffding", "hoeffding_lemma", "chernoff", "bernstein"}
-    assert {step["claim"] for step in steps if step["symbolic"] != "agrees"} <= {"power_below_tangent"}
+    assert {step["symbolic"] for step in steps} == {"agrees"}
 
 
 def test_each_check_confirms_nineteen_steps_in_twenty(results):

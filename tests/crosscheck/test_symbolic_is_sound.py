@@ -50,6 +50,40 @@ def test_an_established_leaf_holds_at_every_point_tried(examples, monkeypatch):
     run(examples, check, claims(), conditions)
 
 
+_PARTS = [
+    parse_term(text, ["n"])
+    for text in "1 x y n x*y x^2 x^3 exp(x) x*exp(x) abs(y) floor(x) max(x,y) [x<y] atan(y) x*atan(y) 1/(1+x^2)".split()
+]
+_sides = st.lists(
+    st.tuples(st.sampled_from([1, 1, -1, 2, -3]), st.sampled_from(_PARTS)), min_size=1, max_size=3
+).map(lambda rows: t.add(*(part * c for c, part in rows)))
+_relations = st.sampled_from(["<=", "<=", "<", "<", "==", "!="])
+
+
+@both_lengths(80, 6_000)
+def test_what_is_drawn_from_two_facts_holds_wherever_they_do(examples, monkeypatch):
+    """The goal is a sum of multiples of the facts, so that it is true or just fails to follow."""
+    monkeypatch.setattr(leaves, "TRIES", ((0, 2_000), (1, 5_000)))
+
+    def check(a, b, relations, multiples, condition, with_tie):
+        first, second = t.rel(a, relations[0], 0), t.rel(b, relations[1], 0)
+        if with_tie:
+            first = t.any_of(first, t.all_of(t.rel(x, "==", 1), t.rel(b, "==", 0)))
+        goal, facts = (
+            t.rel(a * multiples[0] + b * multiples[1], relations[2], 0),
+            t.all_of(condition, first, second),
+        )
+        if _established(goal, facts):
+            for point in _some_points(goal, facts):
+                if ORACLE.outcome(facts, point) == "true":
+                    assert ORACLE.outcome(goal, point) != "false", (goal, facts, point)
+                    yield
+
+    multiples = st.sampled_from([t.ONE, t.ONE, t.num(2), t.ZERO, -t.ONE, x, x**2])
+    triples, pairs = st.tuples(*[_relations] * 3), st.tuples(multiples, multiples)
+    run(examples, check, _sides, _sides, triples, pairs, conditions, st.booleans())
+
+
 @both_lengths(120, 8_000)
 def test_a_certain_failure_is_one(examples):
     def check(claim, condition, number):
@@ -77,6 +111,12 @@ def test_a_certain_failure_is_one(examples):
         ("2*x*y < x^2 + y^2", "x <= 1", False),
         ("[x >= 1] <= x", "x >= 0", True),
         ("[x >= 1] <= x", "x >= -1", False),
+        ("x^2 - 6*x + 9 >= 0", "y > 0", True),
+        ("x^2 - 6*x + 9 > 0", "x <= 3", False),
+        ("x^4 - 3*x + 3 > 0", "y > 0", True),
+        ("x^4 - 3*x + 2 > 0", "y > 0", False),
+        ("x*y + 1 - x > 0", "0 <= x and x <= 1 and y > 0", True),
+        ("x*y + 1 - x > 0", "0 <= x and x <= 1 and y >= 0", False),
         ("n >= 1", "n > 0", True),
         ("x >= 1", "x > 0", False),
         ("sum(1, j, 1, n) == n", "n >= 0", True),

@@ -9,9 +9,11 @@
     facts          what is in force at a leaf
     encoding       a term as a form, with a law used only where its side condition is known
     cases          that some formulas cannot hold together, case by case
+    elimination    facts added to a literal until it is seen to be false
     identities     one case: products of the facts that SymPy expands to 0
     multipliers    suggestions for those, by linear programming
     signs, ranges  what can be seen of a form at a glance
+    roots          the signs of a polynomial in one atom
     functions      powers, logarithms and the other functions of forms
     factors        forms as products
     forms          SymPy polynomials in atoms, and `formulas` about them

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from contextlib import suppress
 from fractions import Fraction
-from math import inf, isqrt
+from math import inf
 
 import sympy as sp
 
@@ -67,28 +67,13 @@ def _by_slopes(formula: Term, over: _Ranges) -> bool:
         if slope.low >= 0 or slope.high <= 0:
             place = side.low if slope.low >= 0 else side.high
         else:
-            place = _middle(side)
+            place = r.middle(side)
             change = r.plus(change, r.times(slope, r.plus(side, r.point(-place))))
         if place in (inf, -inf):
             return False
         centre[variable] = r.point(place)
     least = r.plus(_Ranges(centre)(gap), change).low
     return bool(least >= 0 if "=" in formula.op else least > 0)
-
-
-def _middle(side: Range) -> Fraction:
-    """A side that spans many scales is halved in scale."""
-    low, high = side
-    if low < 0:
-        if high <= 0:
-            return -_middle(Range(-high, -low))
-        if -low == inf or high == inf:
-            return Fraction(0)
-    if high == inf:
-        return Fraction(low * (low + 2) + 1)
-    if low > 0 and high > 16 * low:
-        return Fraction(low * isqrt(int(high / low)))
-    return Fraction(low + high, 2)
 
 
 def _width(side: Range) -> float:
@@ -109,7 +94,7 @@ def holds_on(formula: Term, whole: Box) -> bool:
         if not box or over.truth(t.negation(formula)):
             return False
         variable = max(box, key=lambda v: _width(over.values[v]))
-        (low, high), middle = box[variable], _middle(box[variable])
+        (low, high), middle = box[variable], r.middle(box[variable])
         if low == high or abs(middle) > 2**200:
             return False
         waiting += [{**box, variable: half} for half in (Range(low, middle), Range(middle, high))]

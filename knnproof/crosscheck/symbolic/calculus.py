@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import lru_cache
 
 import sympy as sp
 from sympy.series.gruntz import gruntz
 
-from knnproof.crosscheck.symbolic.expressions import Translation, at_most
+from knnproof.crosscheck.symbolic.expressions import NoAnswer, Translation, at_most
 from knnproof.crosscheck.symbolic.facts import Facts
 from knnproof.kernel.budget import uncounted
 from knnproof.kernel.terms import Term
@@ -29,4 +30,8 @@ def limit(function: Term, facts: Facts) -> Term:
     (variable, body), symbol = function.args, sp.Symbol("u", positive=True)
     translation = Translation({variable: symbol}, facts)
     with at_most(MAX_CALLS):
-        return translation.term(gruntz(translation.expression(body), symbol, 0, "+"))
+        expression = translation.expression(body)
+        if not expression.has(sp.floor, sp.ceiling, sp.Integral):
+            with suppress(NoAnswer):  # Where it is continuous, as most are, its value at 0 is the limit.
+                return translation.term(expression.xreplace({symbol: sp.S.Zero}))
+        return translation.term(gruntz(expression, symbol, 0, "+"))

@@ -9,6 +9,7 @@ from fractions import Fraction
 from knnproof.crosscheck.symbolic import forms as f
 from knnproof.crosscheck.symbolic import formulas as fo
 from knnproof.crosscheck.symbolic import ranges as r
+from knnproof.crosscheck.symbolic.elimination import is_false, with_value
 from knnproof.crosscheck.symbolic.forms import Atom, Form
 from knnproof.crosscheck.symbolic.formulas import Formula, Junction, Literal
 from knnproof.crosscheck.symbolic.identities import Identities, definition
@@ -33,36 +34,6 @@ class _Case:
 def impossible(goal: Formula, facts: Iterable[Formula], signs: SignTable, rounds: int) -> bool:
     """`goal` is the formula most likely to matter. `rounds` says how far to look for products."""
     return _closed(_assuming(_Case(signs), [goal, *facts]), rounds)
-
-
-def with_definitions(formula: Formula, facts: Iterable[Formula]) -> Formula:
-    """The formula with its value for each atom that an equation among the facts can be solved for."""
-    equations = [
-        part
-        for fact in facts
-        for part in fo.conjuncts(fact)
-        if isinstance(part, Literal) and part.signs == fo.NULL
-    ]
-    while equations:
-        form = equations.pop().form
-        alone = [b for b in form.atoms if [m for m in form.terms if b in dict(m)] == [((b, 1),)]]
-        if alone:
-            base = max(alone, key=lambda atom: len(atom.parts))
-            value = f.of(base) - form * (1 / Fraction(form.terms[((base, 1),)]))
-            formula = _put(formula, base, value)
-            equations = [_put_in(equation, base, value) for equation in equations]
-    return formula
-
-
-def _put(formula: Formula, base: Atom, value: Form) -> Formula:
-    return fo.rewritten(formula, lambda literal: _put_in(literal, base, value))
-
-
-def _put_in(literal: Literal, base: Atom, value: Form) -> Literal:
-    exponents = (e for monomial in literal.form.terms for b, e in monomial if b == base)
-    if all(e > 0 and e.denominator == 1 for e in exponents):
-        return Literal(f.substituted(literal.form, base, value), literal.signs)
-    return literal
 
 
 def _assuming(case: _Case, formulas: Iterable[Formula]) -> _Case | None:
@@ -100,11 +71,15 @@ def _closed(case: _Case | None, rounds: int) -> bool:
     if case is None:
         return True
     known = _known(case)
-    if Identities(known, case.signs, ()).found():
+    if Identities(known, case.signs, ()).found() or (
+        rounds and any(is_false(it, case.signs) for it in case.literals)
+    ):
         return True
     branches = _branches(case)
     if _by_products(known, case, rounds if branches is None else min(rounds, 1)):
         return True
+    if branches is None and rounds == 1 and case.literals and 0 in case.literals[0].signs:
+        branches = _at_edge_or_inside(case)
     return branches is not None and all(_closed(branch, rounds) for branch in branches)
 
 
@@ -196,6 +171,21 @@ def _branches(case: _Case) -> Iterator[_Case | None] | None:
     return None
 
 
+def _at_edge_or_inside(case: _Case) -> Iterator[_Case | None] | None:
+    """Only a strict fact can be contradicted by products, so a variable's weak bound is split into the two."""
+    wanted = case.literals[0].form.atoms if case.literals else ()
+    for literal in case.literals:
+        form = literal.form
+        if literal.signs in (fo.NONNEGATIVE, fo.NONPOSITIVE) and len(form.atoms) == 1:
+            [base] = form.atoms
+            if base.kind == "var" and base in wanted and form.terms.keys() <= {(), ((base, 1),)}:
+                edge = f.number(-Fraction(form.constant) / form.terms[((base, 1),)])
+                inside = [Literal(form, it.signs - fo.NULL) if it == literal else it for it in case.literals]
+                at_edge = _with_value(case, base, fo.TRUE, edge)
+                return iter([at_edge, _assuming(replace(case, literals=()), inside)])
+    return None
+
+
 def _by_sign(case: _Case, literal: Literal) -> Iterator[_Case | None]:
     rest = replace(case, literals=())
     for signs in (fo.POSITIVE, fo.NEGATIVE):
@@ -206,5 +196,5 @@ def _with_value(case: _Case, base: Atom, condition: Formula, value: Form | None)
     if value is None:
         return _assuming(case, [condition])
     equation = Literal(f.of(base) - value, fo.NULL)
-    formulas = [_put(formula, base, value) for formula in (*case.literals, *case.choices)]
+    formulas = [with_value(formula, base, value) for formula in (*case.literals, *case.choices)]
     return _assuming(replace(case, literals=(), choices=()), [*formulas, condition, equation])

@@ -3,23 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from knnproof.crosscheck.symbolic import calculus
 from knnproof.crosscheck.symbolic import formulas as fo
 from knnproof.crosscheck.symbolic.boxes import box_of, holds_on
-from knnproof.crosscheck.symbolic.cases import impossible, with_definitions
+from knnproof.crosscheck.symbolic.cases import impossible
 from knnproof.crosscheck.symbolic.certificates import Leaf
+from knnproof.crosscheck.symbolic.elimination import consequences, refuted, with_definitions
+from knnproof.crosscheck.symbolic.expressions import NoAnswer
 from knnproof.crosscheck.symbolic.facts import Facts
 from knnproof.crosscheck.symbolic.ranges import precision
+from knnproof.crosscheck.symbolic.signs import SignTable
 from knnproof.crosscheck.symbolic.term_ranges import TermRanges
 from knnproof.kernel import terms as t
 from knnproof.kernel.budget import limited
+from knnproof.kernel.questions import is_about_numbers
 from knnproof.kernel.terms import Term
 
 #: Each try: the rounds of products, and the work allowed.
 TRIES = ((0, 5_000), (1, 20_000), (3, 50_000))
+ELIMINATION_WORK = 20_000
 BOX_WORK = 100_000
 CONSTANT_BITS = 200
+MAX_SIDES = 2
 
 
 def computed(leaf: Leaf) -> Leaf:
@@ -63,6 +70,28 @@ def _follows(facts: Facts, listed: Sequence[Term], goal: Term) -> bool:
         with limited(work):
             if impossible(opposite, known, encoder.signs, rounds):
                 return True
+        if not rounds and _by_elimination(opposite, known, encoder.signs):
+            return True
+        if rounds == 1 and _holds_on_ranges(facts, t.implies(t.all_of(*listed), goal)):
+            return True
+    return False
+
+
+def _by_elimination(opposite: fo.Formula, known: list[fo.Formula], signs: SignTable) -> bool:
+    if isinstance(opposite, fo.Literal):
+        with limited(ELIMINATION_WORK):
+            facts = list(consequences(known, signs))
+            return any(refuted(opposite, facts, signs, depth) for depth in (1, 2, 3))
+    return False
+
+
+def _holds_on_ranges(facts: Facts, formula: Term) -> bool:
+    """Over the box of the ranges that the facts give its variables."""
+    if not is_about_numbers(formula) or len(formula.free) > MAX_SIDES:
+        return False
+    with suppress(NoAnswer), limited(BOX_WORK // 10):
+        encoder = facts.encoder
+        return holds_on(formula, {v: encoder.signs.range(encoder(v)) for v in t.ordered(formula.free)})
     return False
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from fractions import Fraction
-from math import ceil, floor, inf
+from math import ceil, floor, inf, isqrt
 from typing import Any, NamedTuple, TypeAlias
 
 import sympy as sp
@@ -94,6 +94,21 @@ def shortened(a: Range) -> Range:
         return outward(end / unit) * unit
 
     return Range(rounded(a.low, floor), rounded(a.high, ceil))
+
+
+def middle(side: Range) -> Fraction:
+    """Strictly inside, unless the range is a point. One that spans many scales is halved in scale."""
+    low, high = side
+    if low < 0:
+        if high <= 0:
+            return -middle(Range(-high, -low))
+        if -low == inf or high == inf:
+            return Fraction(0)
+    if high == inf:
+        return Fraction(low * (low + 2) + 1)
+    if low > 0 and high > 16 * low:
+        return Fraction(low * isqrt(int(high / low)))
+    return Fraction(low + high, 2)
 
 
 def size(a: Range) -> Range:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import cache, reduce
 from math import ceil, floor, inf
@@ -32,6 +32,9 @@ from knnproof.crosscheck.symbolic.ranges import Range
 from knnproof.kernel.budget import spend, uncounted
 from knnproof.kernel.terms import ANY_SIGN, Signs, Term
 
+#: A fact in more atoms than this gives no bounds on them.
+MAX_LINKED = 3
+_LONG = 2**32
 ASSUMPTIONS = {
     POSITIVE: "positive",
     NEGATIVE: "negative",
@@ -106,7 +109,23 @@ class SignTable:
         if 0 not in literal.signs:
             for base, _ in factored(literal.form)[1]:
                 table._note(Literal(f.of(base), NONZERO))
+        for bound in self._bounds_from(literal):
+            table._note(bound)
         return table
+
+    def _bounds_from(self, literal: Literal) -> Iterator[Literal]:
+        """From m >= j + 1, and j >= 1 before it, m >= 2."""
+        form, signs = literal
+        if signs == NONZERO or not 1 < len(form.atoms) <= MAX_LINKED:
+            return
+        for monomial, c in form.terms.items():
+            if len(monomial) == 1 and monomial[0][1] == 1 and monomial[0][0].kind in ("var", "int"):
+                own = f.product(monomial) * c
+                low, high = self.range(form - own)
+                if -1 not in signs and abs(high) < inf and high.denominator < _LONG:
+                    yield Literal(own + high, signs | POSITIVE)
+                if 1 not in signs and abs(low) < inf and low.denominator < _LONG:
+                    yield Literal(own + low, signs | NEGATIVE)
 
     def _note(self, literal: Literal) -> None:
         form, signs = tightened(literal)
