@@ -12,6 +12,7 @@ import statistics
 import sys
 import time
 from collections import defaultdict
+from functools import partial
 
 import peers
 
@@ -20,10 +21,19 @@ import knnproof
 RIGHT = {True: "proved", False: "refuted", None: "undefined"}
 
 
-def with_knnproof(row, timeout):
+def with_knnproof(row, timeout, opinions):
+    """`opinions` gains the second opinion on a decided claim, whose time is included."""
     start = time.perf_counter()
-    status = knnproof.prove(row["claim"], row["given"], row["integers"], timeout).status
-    return status, time.perf_counter() - start
+    verdict = knnproof.prove(row["claim"], row["given"], row["integers"], timeout)
+    if verdict.status != "undecided":
+        opinions.append(verdict.opinion)
+    return verdict.status, time.perf_counter() - start
+
+
+def confirmations(opinions):
+    sympy = sum(opinion.symbolic == "agrees" for opinion in opinions)
+    mpmath = sum(opinion.evaluations > 0 for opinion in opinions)
+    return f"of {len(opinions)} decided, SymPy confirms {sympy} and mpmath {mpmath}"
 
 
 def summary(outcomes):
@@ -43,9 +53,7 @@ def main():
     parser.add_argument("--peers", action="store_true", help="also run z3 and SymPy")
     parser.add_argument("--misses", action="store_true", help="list what knnproof does not get right")
     args = parser.parse_args()
-    tools = {"knnproof": with_knnproof} | (
-        {"z3": peers.with_z3, "SymPy": peers.with_sympy} if args.peers else {}
-    )
+    others = {"z3": peers.with_z3, "SymPy": peers.with_sympy} if args.peers else {}
     layout, any_wrong = "{:<9}{:<15}{:>8}{:>9}{:>11}{:>7}{:>10}", False
     for file in args.files:
         with open(file, encoding="utf-8-sig") as lines:
@@ -54,14 +62,16 @@ def main():
             f"\n{file}\n"
             + layout.format("tool", "family", "proved", "refuted", "undefined", "wrong", "median s")
         )
-        for name, tool in tools.items():
+        opinions = []
+        for name, tool in {"knnproof": partial(with_knnproof, opinions=opinions), **others}.items():
             outcomes = [(row, *tool(row, args.timeout)) for row in rows]
             families = defaultdict(list)
             for outcome in outcomes:
                 families[outcome[0].get("family", "")].append(outcome)
             for family, members in [*families.items(), ("all", outcomes)]:
                 print(layout.format(name, family, *summary(members)), flush=True)
-            if tool is with_knnproof:
+            if name == "knnproof":
+                print(f"{name:<9}{confirmations(opinions)}")
                 print(f"{name:<9}slowest: {max(seconds for *_, seconds in outcomes):.2f} s")
                 for row, found, _ in outcomes:
                     any_wrong |= found not in ("undecided", RIGHT[row["truth"]])

@@ -50,10 +50,8 @@ def test_an_established_leaf_holds_at_every_point_tried(examples, monkeypatch):
     run(examples, check, claims(), conditions)
 
 
-_PARTS = [
-    parse_term(text, ["n"])
-    for text in "1 x y n x*y x^2 x^3 exp(x) x*exp(x) abs(y) floor(x) max(x,y) [x<y] atan(y) x*atan(y) 1/(1+x^2)".split()
-]
+_LISTED = "1 x y n x*y x^2 x^3 exp(x) x*exp(x) abs(y) floor(x) max(x,y) [x<y] atan(y) x*atan(y) 1/(1+x^2)"
+_PARTS = [parse_term(text, ["n"]) for text in _LISTED.split()]
 _sides = st.lists(
     st.tuples(st.sampled_from([1, 1, -1, 2, -3]), st.sampled_from(_PARTS)), min_size=1, max_size=3
 ).map(lambda rows: t.add(*(part * c for c, part in rows)))

@@ -172,7 +172,7 @@ def _branches(case: _Case) -> Iterator[_Case | None] | None:
 
 
 def _at_edge_or_inside(case: _Case) -> Iterator[_Case | None] | None:
-    """Only a strict fact can be contradicted by products, so a variable's weak bound is split into the two."""
+    """Only a strict fact can be contradicted by products, so a weak bound is split into its two cases."""
     wanted = case.literals[0].form.atoms if case.literals else ()
     for literal in case.literals:
         form = literal.form
