@@ -91,7 +91,7 @@ def _text(parts: list[Part], title: str, lower_by: int) -> Iterator[str]:
 
 def _which_line(step: Step, claim: Claim) -> str:
     """A place in the paper gets no status from a formula that only tests or replaces what stands there."""
-    place = f" ({escaped(step.place)})" if step.place else ""
+    place = f", at {escaped(step.place)}," if step.place else ""
     if step.printed:
         return f"The printed version on line {step.line}{place}"
     if step.status == "refuted" or claim.annotation.kind or claim.annotation.replaces:

@@ -90,8 +90,8 @@ def test_integrating_by_parts_finds_the_missing_boundary_term(checked, tmp_path)
     assert repr(repaired.shown).startswith("f: s**2\n") and repr(repaired.shown).endswith("line: 0")
     assert repr(printed.shown).endswith("line: Mean(Indicator((T(w) <= 1) & (0 < T(w))), w) - 1")
     text = "\n".join(cell.source for cell in notebook([explorer], tmp_path, outputs=False).cells)
-    assert "Line 7 (display (3)) is ✓\N{NO-BREAK SPACE}proved." in text
-    assert "The printed version on line 9 (display (3)) is **✗\N{NO-BREAK SPACE}refuted**." in text
+    assert "Line 7, at display (3), is ✓\N{NO-BREAK SPACE}proved." in text
+    assert "The printed version on line 9, at display (3), is **✗\N{NO-BREAK SPACE}refuted**." in text
 
 
 def test_a_formula_that_tests_a_limit_does_not_refute_its_place(checked, tmp_path):
