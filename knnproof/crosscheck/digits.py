@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from fractions import Fraction
 from functools import cache
 from typing import Any
@@ -110,10 +111,15 @@ class Digits(Fold[Any]):
     def _binder(self, term: Term) -> Any:
         (variable, body), mp = term.args[:2], self.mp
         low, high = map(self, term.args[2:])
+        fixed = {name: value for name, value in self.values.items() if variable not in name.free}
+        for part in t.subterms(body, enter=lambda sub: variable in sub.free and sub.op not in t.BINDERS):
+            if part.kind == "real" and variable not in part.free:
+                with suppress(*_FAILURES):  # It may be needed nowhere in the range.
+                    fixed[part] = self(part)
 
         def inside(place: Any) -> Any:
             spend(1 + min(body.size, 1_000) // 2)
-            return Digits(mp, {**self.values, variable: mp.mpf(place)})(body)
+            return Digits(mp, {**fixed, variable: mp.mpf(place)})(body)
 
         if term.op == "integral":
             value, error = mp.quad(inside, [low, high], maxdegree=6, error=True)

@@ -112,15 +112,19 @@ def _opened(situation: Situation) -> Iterator[Situation]:
 def _in_models(searcher: Searcher, demands: list[Term]) -> Iterator[Situation]:
     """The first outcome that can be evaluated may take long. The others must be quick."""
     question, steps = searcher.question, MODEL_STEPS
+    # To find values that meet a condition on all numbers takes longer than to evaluate the claim there.
+    is_costly = _is_general(question.condition)
     for world in searcher.worlds(demands, 1):
         with suppress(Rejected, RecursionError):
-            for outcome in world.outcomes(question.claim, question.condition, OUTCOMES):
+            for outcome in world.outcomes(question.claim, question.condition, 2 if is_costly else OUTCOMES):
                 numbers = outcome.reduced(question.claim, steps)
                 yield from _opened(Situation(numbers, where=str(outcome), point=outcome.numbers))
                 taken = steps - world.interpretation.steps_left + _cost(numbers)
                 steps = min(steps, FURTHER_STEPS) - taken
                 if steps <= 0:
                     return
+        if steps < MODEL_STEPS and (is_costly or world.interpretation.steps_left < 0):
+            return
 
 
 def _cost(numbers: Term) -> int:

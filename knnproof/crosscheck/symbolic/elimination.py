@@ -16,9 +16,11 @@ from knnproof.crosscheck.symbolic.formulas import Formula, Literal
 from knnproof.crosscheck.symbolic.roots import signs_on
 from knnproof.crosscheck.symbolic.signs import SignTable
 from knnproof.kernel.budget import spend
+from knnproof.kernel.terms import ANY_SIGN, Signs
 
 #: These are left to factoring. Atoms of the other kinds are the ones to cancel.
 _ALGEBRAIC = ("var", "int", "divisor", "radicand", "pi", "size")
+_MAX_COMPARED = 12
 _TRUISM = Literal(f.ZERO, fo.NULL)
 
 
@@ -26,7 +28,20 @@ def is_false(literal: Literal, signs: SignTable) -> bool:
     if signs.of(literal.form).isdisjoint(literal.signs):
         return True
     form, allowed = signs.core(literal)
-    return len(form.atoms) == 1 and allowed.isdisjoint(signs_on(form, signs.range_of_atom(form.atoms[0])))
+    if len(form.atoms) == 1 and allowed.isdisjoint(signs_on(form, signs.range_of_atom(form.atoms[0]))):
+        return True
+    return allowed.isdisjoint(_beside_a_term(form, signs))
+
+
+def _beside_a_term(form: Form, signs: SignTable) -> Signs:
+    """The terms of exp(2x) - 3 exp(x) have no bounds, but divided by the largest they have."""
+    for monomial in form.terms if len(form.terms) <= _MAX_COMPARED else ():
+        growing = tuple(
+            (base, -exponent) for base, exponent in monomial if base.kind == "exp" and base.depends
+        )
+        if growing and len(found := signs.range(f.shifted(form, growing)).signs) == 1:
+            return found
+    return ANY_SIGN
 
 
 def refuted(literal: Literal, facts: Sequence[Literal], signs: SignTable, depth: int) -> bool:

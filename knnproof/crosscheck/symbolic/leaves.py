@@ -72,6 +72,8 @@ def _follows(facts: Facts, listed: Sequence[Term], goal: Term) -> bool:
                 return True
         if not rounds and _by_elimination(opposite, known, encoder.signs):
             return True
+        if not rounds and _factor_by_factor(facts, listed, goal):
+            return True
         if rounds == 1 and _holds_on_ranges(facts, t.implies(t.all_of(*listed), goal)):
             return True
     return False
@@ -82,6 +84,13 @@ def _by_elimination(opposite: fo.Formula, known: list[fo.Formula], signs: SignTa
         with limited(ELIMINATION_WORK):
             facts = list(consequences(known, signs))
             return any(refuted(opposite, facts, signs, depth) for depth in (1, 2, 3))
+    return False
+
+
+def _factor_by_factor(facts: Facts, listed: Sequence[Term], goal: Term) -> bool:
+    if goal.op in (">", ">=") and goal.args[0].op == "mul" and goal.args[1] is t.ZERO:
+        with limited(ELIMINATION_WORK):
+            return all(_follows(facts, listed, t.rel(factor, goal.op, 0)) for factor in goal.args[0].args)
     return False
 
 
