@@ -56,7 +56,7 @@ def _environment(contents: Contents) -> Environment:
         "prose": lambda text, title="": Markup(prose.as_html(text, title, lower_by=1)),
         "anchor": contents.anchor,
         "pictures": lambda step: drawn.get(id(step), []),
-        "counterexample": wording.counterexample,
+        "counterexample": lambda step: wording.counterexample(step).replace(" = ", "\xa0=\xa0"),
         "slack": summary.slack,
         "rankings": lambda outline: contents.article(outline.result).rankings,
         "times": ranking.times,
