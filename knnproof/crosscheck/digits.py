@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from fractions import Fraction
 from functools import cache
+from math import ceil, log10
 from typing import Any
 
 import mpmath
@@ -19,6 +20,7 @@ from knnproof.semantics.sweep import Unsupported
 
 DIGITS = 30
 _GUARD_DIGITS = 6
+_SMALL = 1e-4
 _ROUGHEST = 0.02
 MAX_SUMMANDS = 20_000
 MAX_EXTRAPOLATED = 90
@@ -68,6 +70,10 @@ class Digits(Fold[Any]):
     def difference(self, left: Any, right: Any) -> Any:
         gap = left - right
         return gap if abs(gap) > self.error * (abs(left) + abs(right)) else self.mp.zero
+
+    def shown(self, value: Any) -> float:
+        """Without the digits that the error makes doubtful."""
+        return float(f"{float(value):.{min(17, ceil(-log10(max(self.error, 1e-17))) + 1)}g}")
 
     def _real(self, value: Any) -> Any:
         if not isinstance(value, self.mp.mpf) or not self.mp.isfinite(value):
@@ -123,6 +129,10 @@ class Digits(Fold[Any]):
 
         if term.op == "integral":
             value, error = mp.quad(inside, [low, high], maxdegree=6, error=True)
+            if 0 < abs(self._real(value)) < _SMALL:  # `quad` stops as soon as its absolute error is small.
+                scale = abs(value)
+                scaled = mp.quad(lambda place: inside(place) / scale, [low, high], maxdegree=6, error=True)
+                value, error = (part * scale for part in scaled)
             if self._real(value):  # A kink or a jump leaves few digits.
                 self.error = max(self.error, min(float(10 * error / abs(value)), _ROUGHEST))
             return value

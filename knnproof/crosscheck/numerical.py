@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from math import inf
 
 from knnproof.crosscheck import situations
 from knnproof.crosscheck.digits import Digits
@@ -29,11 +30,12 @@ SECOND_LOOKS = 4
 #: A point of simpler numbers is the one to show, unless another has less than this share of its room.
 _CLEARLY_TIGHTER = 0.95
 _NEARLY_TIED = 1e-5
+_SHARP = 1e-10
 
 
 @dataclass(frozen=True)
 class _Evaluation:
-    """`holds` is None where the formula has no value that mpmath can find. Only a relation has `sides`."""
+    """`holds` is None where mpmath finds no value. A relation has `sides`, if floats can show them."""
 
     situation: Situation
     values: Values
@@ -43,7 +45,8 @@ class _Evaluation:
 
     @property
     def room(self) -> float:
-        return room_between(self.slack, sum(map(abs, self.sides)) if all(self.sides) else 1)
+        is_a_sign = t.ZERO in self.situation.formula.args and not self.situation.where
+        return room_between(self.slack, 1 if is_a_sign else sum(map(abs, self.sides)))
 
     @property
     def where(self) -> str:
@@ -67,7 +70,7 @@ class _Record:
 
 
 def _short(value: Term) -> str:
-    if len(text := str(value)) > 24:
+    if len(text := str(value)) > 24 or value.op != "num":
         with suppress(Unsupported):
             return f"{float(Digits.at({}).checked(value)):.10g}"
     return text
@@ -101,7 +104,10 @@ def _evaluated_with(precision: int, situation: Situation, values: Values) -> _Ev
     gap = digits.difference(left, right)
     slack = {"<": -gap, ">": gap, "=": -abs(gap), "!": abs(gap)}[formula.op[0]]
     holds = (gap > 0) - (gap < 0) in t.RELATIONS[formula.op]
-    return _Evaluation(situation, values, holds, (float(left), float(right)), float(slack))
+    is_blurred = not gap and digits.error > _SHARP and formula.op != "=="
+    if is_blurred or any(number and not 0 < abs(float(number)) < inf for number in (left, right, gap)):
+        return _Evaluation(situation, values, holds)  # Its slack would show as 0, which it is not.
+    return _Evaluation(situation, values, holds, (digits.shown(left), digits.shown(right)), float(slack))
 
 
 def _evaluations(situation: Situation) -> Iterator[_Evaluation]:
@@ -168,7 +174,7 @@ def _count(evaluations: Iterable[_Evaluation]) -> int:
 
 def _of_counterexample(opinion: Opinion, searcher: Searcher, certificate: Certificate) -> Opinion:
     try:
-        claim, failure = situations.of_counterexample(searcher, certificate)
+        opposite, failure = situations.of_counterexample(searcher, certificate)
     except Rejected:
         return opinion
     record = _tried(failure, True)
@@ -179,5 +185,8 @@ def _of_counterexample(opinion: Opinion, searcher: Searcher, certificate: Certif
         return _objection(opinion, finding, record.certain)
     # The failure itself comes last, after the conditions that the witness meets.
     shown = [it for it in record.held if it.situation is failure[-1]]
-    at_witness = _tried([claim] if certificate.status == "refuted" and not claim.formula.free else [], False)
-    return _with_sides(replace(opinion, evaluations=_count(shown)), [*at_witness.failed, *at_witness.held])
+    opinion = replace(opinion, evaluations=_count(shown))
+    if certificate.status != "refuted" or opposite.formula.free:
+        return opinion
+    opinion = _with_sides(opinion, _tried([opposite], False).held)
+    return replace(opinion, slack=-opinion.slack) if opinion.slack else opinion

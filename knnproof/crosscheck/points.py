@@ -20,6 +20,7 @@ from knnproof.kernel.budget import limited, spend
 from knnproof.kernel.context import Context
 from knnproof.kernel.questions import meant
 from knnproof.kernel.terms import Term
+from knnproof.search.engine import shapes
 from knnproof.search.engine.numeric import Point, simplest_between
 from knnproof.search.engine.sampling import Choice, Domain
 
@@ -81,20 +82,31 @@ def _worked_out(constant: Term) -> Term:
     return constant if number is None else t.num(number)
 
 
-def _without_quotients(domain: Term) -> Term:
-    """The sampler solves only what is linear in a variable, as 1/p + 1/q == 1 is when multiplied out."""
+def _solvable(domain: Term) -> Term:
+    """The sampler solves only equations that are linear in a variable, so others are rewritten for it."""
     facts = t.conjuncts(domain)
-    equations = [f for f in facts if f.op == "==" and any(side.op == "div" for side in t.subterms(f))]
-    equations = [f for f in equations if not any(side.op in ("var", "int") for side in f.args)]
-    context = Context().assume(meant(domain)) if equations else Context()
-    cleared = {f: t.rel(po.to_term(context.core(context.gap(f))[1]), "==", 0) for f in equations}
-    return t.all_of(*(cleared.get(fact, fact) for fact in facts))
+    hard = [f for f in facts if f.op == "==" and not any(side.op in ("var", "int") for side in f.args)]
+    context = Context().assume(meant(domain)) if hard else Context()
+    return t.all_of(*(_solved(fact, context) if fact in hard else fact for fact in facts))
+
+
+def _solved(equation: Term, context: Context) -> Term:
+    """1/p + 1/q == 1 multiplied out, or x^2 + y^2 == 1 as one of its branches."""
+    gap = context.core(context.gap(equation))[1]
+    variables = [variable for variable in shapes.variables(equation) if variable.op == "var"]
+    if len(variables) > 1 and not any(shapes.linear(gap, variable) for variable in variables):
+        for variable in variables:
+            parts = {n: po.to_term(part) for n, part in shapes.by_power(gap, variable).items()}
+            if len(parts) == 2 and 0 in parts and not any(variable in part.free for part in parts.values()):
+                rest, [(degree, factor)] = parts.pop(0), parts.items()
+                return t.rel(variable, "==", (-rest / factor) ** (1 / Fraction(degree)))
+    return t.rel(po.to_term(gap), "==", 0)
 
 
 class Sampler:
     def __init__(self, domain: Term, formula: Term) -> None:
         self._condition, self._formula = domain, formula
-        self._domain = Domain(Context().assume(_without_quotients(domain)), t.all_of(formula, domain))
+        self._domain = Domain(Context().assume(_solvable(domain)), t.all_of(formula, domain))
         self._is_costly = any(sub.op in t.BINDERS for sub in t.subterms(formula, domain))
 
     def suggestions(self) -> list[Suggestion]:

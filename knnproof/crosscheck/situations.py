@@ -36,14 +36,17 @@ class Situation(NamedTuple):
 
 
 def of_claim(searcher: Searcher, certificate: Certificate | None) -> Iterator[Situation]:
-    """Of the named hypotheses, only those that the proof uses need to hold."""
+    """Of the named hypotheses, those that the proof uses must hold; with no proof, all that bear on it."""
     question = searcher.question
     used = [it for it in searcher.task.lemmas if certificate is None or it.id in certificate.proof.names()]
     hypotheses = list(dict.fromkeys(general(statement) for lemma in used for statement in lemma.hypotheses))
+    own = t.all_of(question.claim, question.condition)
+    if certificate is None:
+        bearing = linked([*question.facts, *question.demands], t.names_in(own), t.names_in)
+        hypotheses += [demand for demand in bearing if demand not in (*question.facts, *hypotheses)]
     needed = hypotheses
     if certificate and any(map(_is_general, hypotheses)):
         needed = _instances(certificate.proof, [lemma for lemma in used if lemma.hypotheses]) or hypotheses
-    own = t.all_of(question.claim, question.condition)
     # A hypothesis that the proof uses bears on the claim, even if they have no name in common.
     facts = _bearing_on(t.all_of(own, *needed), question)
     demands = [*stated(facts), *needed]
@@ -75,7 +78,7 @@ def _instances(proof: Proof, lemmas: list[Lemma]) -> list[Term]:
 
 
 def of_counterexample(searcher: Searcher, certificate: Certificate) -> tuple[Situation, list[Situation]]:
-    """The claim at the witness, and what must hold for that to be a counterexample."""
+    """The claim's negation at the witness, and all that must hold for that to be a counterexample."""
     question, witness = searcher.question, certificate.witness
     numbers = {variable: value.value for variable, value in witness.items() if value.op == "num"}
     if certificate.model is None:
@@ -88,7 +91,7 @@ def of_counterexample(searcher: Searcher, certificate: Certificate) -> tuple[Sit
         outcome = Outcome(world, numbers, certificate.draws)
         where, claim = str(outcome), outcome.reduced(question.claim)
     failure = Situation(obligation(question, certificate, searcher.world), where=where)
-    return Situation(claim, where=where, point=numbers), list(_opened(failure))
+    return Situation(t.negation(claim), where=where, point=numbers), list(_opened(failure))
 
 
 def _opened(situation: Situation) -> Iterator[Situation]:
@@ -114,11 +117,16 @@ def _in_models(searcher: Searcher, demands: list[Term]) -> Iterator[Situation]:
     question, steps = searcher.question, MODEL_STEPS
     # To find values that meet a condition on all numbers takes longer than to evaluate the claim there.
     is_costly = _is_general(question.condition)
+    written = {model.name: model.values for model in searcher.task.models}
     for world in searcher.worlds(demands, 1):
+        values = world.model.values
+        chosen = "".join(
+            f", {name} = {values[name]}" for name in values if name not in written[world.model.name]
+        )
         with suppress(Rejected, RecursionError):
             for outcome in world.outcomes(question.claim, question.condition, 2 if is_costly else OUTCOMES):
                 numbers = outcome.reduced(question.claim, steps)
-                yield from _opened(Situation(numbers, where=str(outcome), point=outcome.numbers))
+                yield from _opened(Situation(numbers, where=f"{outcome}{chosen}", point=outcome.numbers))
                 taken = steps - world.interpretation.steps_left + _cost(numbers)
                 steps = min(steps, FURTHER_STEPS) - taken
                 if steps <= 0:

@@ -76,19 +76,19 @@ class TwoValues:
 
     def _applied(self, term: Term, outcome: Outcome) -> Term:
         symbol: Symbol = term.value
-        indices = [outcome[index][0] for index in _indices(symbol)]
-        tosses = [
-            outcome[s][indices[-1] - 1 if indices else 0] for s in symbol.sources if not t.is_integer(s)
-        ]
-        case = ", ".join(map(str, tosses or indices))
-        name = f"{symbol.name}[{case}]" if case else f"{symbol.name}[]"
+        indices = {index: outcome[index][0] for index in _indices(symbol)}
+        position = [1, *indices.values()][-1]
+        tosses = {s: outcome[s][position - 1] for s in symbol.sources if not t.is_integer(s)}
+        case = [f"{source}={value}" for source, value in (tosses or indices).items()]
         ends = [(end, op) for end, op in ((symbol.low, ">="), (symbol.high, "<=")) if end is not None]
-        value = t.var(name, symbol.gives == "integer")
+        value = t.var(f"{symbol.name}({', '.join(case)})" if case else symbol.name, symbol.gives == "integer")
         if term.args:
             if symbol.gives == "integer":
                 raise Unsupported("a quadratic is not whole")
             place = t.add(*(self.expanded(arg, outcome) for arg in term.args))
-            value = t.add(value, *(t.var(f"{name}{primes}") * place ** len(primes) for primes in ("'", "''")))
+            at_0 = ", ".join(["0", *case])
+            height, slope, bend = (t.var(f"{symbol.name}{primes}({at_0})") for primes in ("", "'", "''"))
+            value = height + slope * place + bend * place**2 / 2
             for end, op in ends:
                 value = t.call("max" if op == ">=" else "min", value, end)
         else:

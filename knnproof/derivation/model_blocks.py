@@ -96,6 +96,8 @@ def _value(parser: Parser) -> tuple[Parameter, Term]:
     else:
         raise token.place.error(f"{token.text} is not a declared variable or symbol")
     variables, body = t.opened(value)
+    if body.kind == "space":
+        raise token.place.error(f"{body} is a source, and no number; its first draw is {body}[1]")
     if len(variables) != len(like.takes) or body.kind != ("formula" if like.gives == "formula" else "real"):
         raise token.place.error(f"this does not fit the declaration of {token.text}")
     for other in t.ordered(value.free):

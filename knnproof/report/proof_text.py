@@ -86,9 +86,9 @@ def _steps(proof: Proof, goal: Term) -> Iterator[tuple[int, str]]:
     elif rule == "assume":
         yield from _steps(parts[0], goal.args[1] if goal.op == "implies" else goal)
     elif rule == "fix":
-        yield from _steps(
-            parts[0], t.substitute(goal.args[1], dict(zip(goal.args[:1], proof.terms, strict=False)))
-        )
+        if goal.op == "forall":  # The premises of a library statement are told without their goals.
+            goal = t.substitute(goal.args[1], dict(zip(goal.args[:1], proof.terms, strict=False)))
+        yield from _steps(parts[0], goal)
     elif rule == "enclose":
         if any(sub.free or sub.op in t.FUNCTIONS for sub in t.subterms(_tidy(goal))):
             yield 0, f"{_tidy(goal)}, by interval arithmetic"

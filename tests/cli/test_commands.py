@@ -92,6 +92,11 @@ def test_check(capsys, tmp_path, text, code, shown):
     assert shown in " ".join(output.split())
 
 
+def test_the_proof_of_a_series_can_be_shown(capsys):
+    assert main(["prove", "sum(1/2^t, t, 0, oo) == 2", "--steps", "--timeout", "60"]) == 0
+    assert "mpmath agrees at 1 point" in capsys.readouterr().out
+
+
 def test_steps_show_slack_and_sympy(capsys, tmp_path):
     path = derivation(tmp_path, "real x\nclaim c: (x + 1)^2\n = x^2 + 2*x + 1\n <= x^2 + 2*x + 3")
     output = run(capsys, "check", path, "--steps")[1]

@@ -1,11 +1,14 @@
 """What the two checks report of a step."""
 
+import math
 from fractions import Fraction
 
 import pytest
 
 import knnproof
 from knnproof.crosscheck import evidence
+from knnproof.crosscheck.digits import evaluate
+from knnproof.derivation.parser import parse_term
 from knnproof.errors import SearchFault
 
 
@@ -54,6 +57,36 @@ def test_equations_conjunctions_and_near_ties_are_evaluated(claim, given):
 def test_a_counterexample_is_evaluated_with_as_many_digits_as_it_takes():
     opinion = knnproof.prove("log(1 + 10^(-200)) <= 0").opinion
     assert (opinion.symbolic, opinion.evaluations) == ("agrees", 1)
+
+
+def test_a_witness_that_only_just_fails_has_its_small_slack():
+    opinion = knnproof.prove("x^2 <= 2", given="x == sqrt(2) + 10^(-40)").opinion
+    assert opinion.slack == pytest.approx(-(8**0.5) * 1e-40, rel=1e-6, abs=0)
+
+
+def test_a_slack_too_small_for_a_float_is_not_shown_as_0():
+    assert knnproof.prove("1 - erf(x) > 0").opinion.slack > 0
+    assert knnproof.prove("exp(-x) >= 10^(-900)", given="x >= 0").opinion.slack is None
+
+
+def test_a_tiny_integral_has_all_its_digits_and_a_rough_one_no_more_than_it_has():
+    tiny = evaluate(parse_term("integral(exp(-t^2/2), t, 28, oo)"), digits=18)
+    assert float(tiny) == pytest.approx(
+        math.sqrt(math.pi / 2) * math.erfc(28 / math.sqrt(2)), rel=1e-9, abs=0
+    )
+    left, right = knnproof.prove("integral([t <= a], t, 0, 1) == a", given="0 < a < 1").opinion.sides
+    assert left == pytest.approx(right, rel=0.02)
+    assert left == round(left, 8)
+
+
+def test_a_circle_is_sampled_between_its_whole_points():
+    opinion = knnproof.prove("x*y <= 1/2", given="x^2 + y^2 == 1").opinion
+    assert opinion.slack < 1e-3
+
+
+def test_an_undecided_step_is_evaluated_only_where_its_named_hypotheses_hold(checked):
+    result = checked("real a, b\nassume h: a <= b\nclaim forgot: a <= b + 1")
+    assert (result.status, _opinions(result)[0].slack) == ("undecided", pytest.approx(1))
 
 
 def test_a_claim_about_any_random_variable_is_evaluated_where_it_takes_two_values(checked):
