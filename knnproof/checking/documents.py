@@ -51,6 +51,8 @@ def _result(document: Document, entries: list[Entry], trial: Trial) -> Result:
         if heard.verdict.status == _expected(entry, heard) == "refuted"
     ]
     everything = (heard for entry in closure(*entries, printed=True) for heard in trial.lines.get(entry, ()))
+    needed = (entry for entry in closure(*(document.results or entries)) if entry.role == "claim")
+    unproved = [entry for entry in needed if trial.verdicts[entry].status not in ("proved", "cited")]
     return Result(
         document.id,
         document.path,
@@ -66,6 +68,7 @@ def _result(document: Document, entries: list[Entry], trial: Trial) -> Result:
         document.at,
         tuple(site for id, entry in alike for site in _announced(id, entry)),
         tuple((Site(id, entry.name), entry.annotation) for id, entry in alike if entry.annotation.replaces),
+        tuple(_claim(entry, trial) for entry in unproved),
     )
 
 

@@ -157,6 +157,8 @@ class Result:
     announced: tuple[Site, ...] = ()
     #: The claims behind it that stand in for a step of the paper, each with what its file says of that.
     replaced: tuple[tuple[Site, Annotation], ...] = ()
+    #: The claims that its conclusions are or rest on, in any file, and that have no proof.
+    unproved: tuple[Claim, ...] = field(default=(), repr=False)
 
     @property
     def status(self) -> str:

@@ -115,6 +115,12 @@ class Finding:
         return [step for step in self.claim.steps if not step.printed and step.line < self.printed.line][-1]
 
     @property
+    def is_repaired(self) -> bool:
+        """Whether it has a repair, and that is proved. Another step of the same chain may still fail."""
+        repairs = [self.mended] if self.mended else self.repairs
+        return bool(repairs) and all(repair.status == "proved" for repair in repairs)
+
+    @property
     def is_confirmed(self) -> bool:
         if self.printed:
             return self.printed.as_expected

@@ -59,20 +59,16 @@ def _reading_order(result: Result) -> tuple[bool, list[int]]:
 
 
 def _survival(slips: Sequence[Finding], results: Sequence[Result]) -> str:
-    """A slip is survived if its repairs are proved, and so is every result whose proof has it."""
-    lacking: list[str] = []
-    for slip in slips:
-        touched = [
-            result for result in results if slip.site in result.announced and theorems.asserted(result)
-        ]
-        fallen = [r for r in touched if any(claim.status != "proved" for claim in theorems.asserted(r))]
-        lacking += map(theorems.name_of, fallen)
-        if any(claim.status != "proved" for claim in slip.repairs) or not (touched or slip.repairs):
-            lacking.append(f"a repair of slip {slip.number}")
-    if lacking:
-        return f"With the repairs in place, these are still not proved: {'; '.join(dict.fromkeys(lacking))}."
-    if not any(slip.site in r.announced and theorems.asserted(r) for slip in slips for r in results):
-        return ""
+    """A slip is survived if it has a repair that is proved, and so is every result whose proof has it."""
+    touched = [r for r in results if theorems.asserted(r) and any(slip.site in r.announced for slip in slips)]
+    fallen = [r for r in touched if any(claim.status != "proved" for claim in theorems.asserted(r))]
+    standing = theorems.on_repairs([slip for slip in slips if not slip.is_repaired])
+    sentences = [f"{str(clause).capitalize()}." for clause in standing]
+    if fallen:
+        lead = "These are not proved" if standing else "With the repairs in place, these are still not proved"
+        sentences.append(f"{lead}: {'; '.join(dict.fromkeys(map(theorems.name_of, fallen)))}.")
+    if sentences or not touched:
+        return " ".join(sentences)
     these = "this slip" if len(slips) == 1 else "these slips"
     return f"The results survive {these}: each is proved with the repair in place."
 

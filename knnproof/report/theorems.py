@@ -10,19 +10,34 @@ from knnproof.report import findings, wording
 from knnproof.report.findings import Finding
 
 QUESTIONS = ("True?", "Printed proof valid?", "Examples covered?")
+#: So many of the steps at which a proof breaks are named.
+BREAKS_NAMED = 3
+
+
+@dataclass(frozen=True)
+class Clause:
+    """The `words` follow the names of the findings, if it has any."""
+
+    words: str = ""
+    findings: tuple[Finding, ...] = ()
+
+    def __str__(self) -> str:
+        return f"{findings.named(self.findings)} {self.words}".strip()
 
 
 @dataclass(frozen=True)
 class Answer:
-    """Some words, the findings that they refer to, and a reservation."""
+    """A few words, and the clauses that give the reasons and any reservation."""
 
     words: str
-    findings: tuple[Finding, ...] = ()
-    reservation: str = ""
+    clauses: tuple[Clause, ...] = ()
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return tuple(finding for clause in self.clauses for finding in clause.findings)
 
     def __str__(self) -> str:
-        text = f"{self.words}: {findings.named(self.findings)}" if self.findings else self.words
-        return "; ".join(part for part in (text, self.reservation) if part)
+        return ": ".join(filter(None, [self.words, "; ".join(map(str, self.clauses))]))
 
 
 @dataclass(frozen=True)
@@ -75,24 +90,61 @@ def _status(result: Result) -> str:
     return worst(claim.status for claim in held + denied) if held or denied else "undecided"
 
 
+def _breaks(result: Result) -> Iterator[str]:
+    """Where its proof fails. A step that names a claim without a proof is only undecided because of that."""
+    unproved = {claim.name for claim in result.unproved}
+    for claim in result.unproved:
+        elsewhere = "" if claim.home == result.id else f" in {claim.home}"
+        failed = [step for step in claim.steps if not step.printed and not step.as_expected]
+        for step in failed:
+            if step.status != "undecided" or (unproved - {claim.name}).isdisjoint(step.hints):
+                yield f"a step at {wording.place_of(claim, step)}{elsewhere} is {step.status}"
+        if not failed:
+            yield f"the chain at {wording.place_of(claim)}{elsewhere} is {claim.status}"
+
+
+def _why_unproved(result: Result, status: str) -> list[Clause]:
+    """Counterexamples come first."""
+    breaks = sorted(dict.fromkeys(_breaks(result)), key=lambda words: words.endswith("undecided"))
+    if len(breaks) > BREAKS_NAMED:
+        breaks[BREAKS_NAMED:] = [f"and {len(breaks) - BREAKS_NAMED} more"]
+    return [Clause("it rests on a citation")] if status == "cited" else list(map(Clause, breaks))
+
+
+def on_repairs(slips: Sequence[Finding]) -> list[Clause]:
+    """The slips that have no repair, those whose repair is not proved, and the others."""
+    groups = [
+        ("has no repair", "have no repair", [slip for slip in slips if not slip.repairs]),
+        (
+            "has a repair that is not proved",
+            "have repairs that are not proved",
+            [slip for slip in slips if slip.repairs and not slip.is_repaired],
+        ),
+        ("is repaired", "are repaired", [slip for slip in slips if slip.is_repaired]),
+    ]
+    return [Clause(one if len(alike) == 1 else many, tuple(alike)) for one, many, alike in groups if alike]
+
+
+def _reservations(result: Result, slips: Sequence[Finding]) -> Iterator[Clause]:
+    if unconfirmed := len(set(result.announced)) - len(slips):
+        yield Clause(f"{wording.counted(unconfirmed, 'announced slip')} not confirmed in this run")
+    for site, annotation in result.replaced:
+        yield Clause(f"{annotation.at or site.claim} is replaced, not checked")
+
+
 def _proof(result: Result, status: str, found: Sequence[Finding]) -> Answer:
     slips = tuple(finding for finding in found if finding.site in result.announced)
-    reservations = []
-    if unconfirmed := len(set(result.announced)) - len(slips):
-        reservations.append(f"{wording.counted(unconfirmed, 'announced slip')} not confirmed in this run")
-    for site, annotation in result.replaced:
-        reservations.append(f"{annotation.at or site.claim} is replaced, not checked")
-    reservation = "; ".join(reservations)
+    reservations = tuple(_reservations(result, slips))
+    mended = all(slip.is_repaired for slip in slips)
+    if status != "proved" or not mended:
+        reasons = (*_why_unproved(result, status), *on_repairs(slips), *reservations)
+        return Answer("not shown" if mended and status != "refuted" else "no", reasons)
     if slips:
-        repairs = (claim for slip in slips for claim in slip.repairs)
-        mended = status == "proved" and all(claim.status == "proved" for claim in repairs)
-        words = f"after {wording.counted(len(slips), 'repair')}" if mended else "no"
-        return Answer(words, slips, reservation)
-    if status != "proved":
-        return Answer("not shown", reservation=reservation)
+        repairs = wording.counted(len(slips), "repair")
+        return Answer(f"after {repairs}", (Clause(findings=slips), *reservations))
     if unexplained := tuple(f for f in found if f.result is result and f.kind == "refuted"):
-        return Answer("see", unexplained, reservation)
-    return Answer("" if reservation else "no slip found", reservation=reservation)
+        return Answer("see", (Clause(findings=unexplained), *reservations))
+    return Answer("" if reservations else "no slip found", reservations)
 
 
 def _examples(result: Result, results: Sequence[Result], found: Sequence[Finding]) -> Answer:
@@ -107,7 +159,7 @@ def _examples(result: Result, results: Sequence[Result], found: Sequence[Finding
         and finding.claim.name in finding.result.about
     )
     if against:
-        return Answer("no", against)
+        return Answer("no", (Clause(findings=against),))
     if refuted := [other.id for other in examples if any(c.status == "refuted" for c in asserted(other))]:
         return Answer(f"no: {', '.join(refuted)}")
     if len(examples) < len(set(result.examples)):
@@ -119,7 +171,10 @@ def _examples(result: Result, results: Sequence[Result], found: Sequence[Finding
 def _remarks(result: Result, slips: Sequence[Finding]) -> Iterator[Remark]:
     for claim in (claim for claim in result.claims if claim.expected == "proved"):
         if shared := [slip for slip in slips if slip.claim.name in claim.annotation.shares]:
-            yield Remark(f"{name_of(result)} shares {findings.named(shared)}.", claim.note)
+            # A slip that stands in no theorem's file has no theorem to be shared with.
+            is_borrowed = all(slip.result is not result and is_theorem(slip.result) for slip in shared)
+            has = " shares" if is_borrowed else ": its printed proof has"
+            yield Remark(f"{name_of(result)}{has} {findings.named(shared)}.", claim.note)
     for site, annotation in result.replaced:
         step = f"the paper's argument for {annotation.at or site.claim}"
         yield Remark(f"{name_of(result)}: {step} is replaced, and not checked.", annotation.replaces)

@@ -123,8 +123,8 @@ def test_a_proof_is_not_called_valid_because_its_slips_were_not_checked(tmp_path
     [
         (
             {"lemma": LEMMA.replace("<= 2*x", "<= x/2").replace("<= x\n", "<= x/3\n")},
-            f"{STILL} Lemma 2; a repair of slip 1.",
-            ("Lemma 2", "undecided", "no: slip 1", ""),
+            f"{STILL} Lemma 2.",
+            ("Lemma 2", "undecided", "not shown: a step at (2) is refuted; slip 1 is repaired", ""),
         ),
         (
             {
@@ -132,17 +132,50 @@ def test_a_proof_is_not_called_valid_because_its_slips_were_not_checked(tmp_path
                 "theorem": "use lemma\npaper as in lemma\nclaim t: h >= x\n  shares: bound\nresult t @ T 3",
             },
             f"{STILL} T 3.",
-            ("T 3", "no", "no: slip 1", ""),
+            ("T 3", "no", "no: a step at t, line 5 is refuted; slip 1 is repaired", ""),
         ),
         (
             {"a": "real x\nrefute r: x >= 0\n  slip: It is positive.\nresult r @ Lemma 1"},
-            f"{STILL} a repair of slip 1.",
-            ("Lemma 1", "undecided", "no: slip 1", ""),
+            "Slip 1 has no repair.",
+            ("Lemma 1", "undecided", "no: slip 1 has no repair", ""),
+        ),
+        (
+            {"lemma": LEMMA.replace("result", "refute r: x >= 1\n  slip: It is large.\nresult")},
+            "Slip 2 has no repair.",
+            ("Lemma 2", "yes", "no: slip 2 has no repair; slip 1 is repaired", ""),
+        ),
+        (
+            {"lemma": LEMMA.replace("<= 3*x", "<= 3*x/2")},
+            "Slip 1 has a repair that is not proved. These are not proved: Lemma 2.",
+            (
+                "Lemma 2",
+                "undecided",
+                "no: a step at (2), <u>line</u> 2 is refuted; slip 1 has a repair that is not proved",
+                "",
+            ),
+        ),
+        (
+            {"a": "real x > 0\nclaim b: log(1 + x)  @ (2)\n  <= x/2\n  <= x\nresult b @ Lemma 1"},
+            "",
+            ("Lemma 1", "undecided", "not shown: a step at (2) is refuted", ""),
+        ),
+        (
+            {
+                "a": "real x > 0\nclaim b: x  @ (2)\n  <= x/2\n  <= x/2 + 1",
+                "b": "use a\nclaim c: x <= x/2 + 2  by b  @ (3)\nresult c @ Lemma 1",
+            },
+            "",
+            ("Lemma 1", "undecided", "not shown: a step at (2) in a is refuted", ""),
+        ),
+        (
+            {"a": "real x\ncite big: x >= 2\nclaim c: x >= 1  by big\nresult c @ Lemma 1"},
+            "",
+            ("Lemma 1", "cited", "not shown: it rests on a citation", ""),
         ),
         (
             {"a": "real x\nrefute r: x >= 0\n  false: It is positive.\nresult r @ Lemma 1"},
             "",
-            ("Lemma 1", "no", "not shown", ""),
+            ("Lemma 1", "no", "no", ""),
         ),
         (
             {"a": "real x\nclaim c: x^2 >= 0\nrefute r: x >= 0\n  limit: So is x.\nresult c, r @ Lemma 1"},
@@ -169,6 +202,15 @@ def test_a_finding_that_is_only_announced_is_not_counted(tmp_path, statements):
     report = knnproof.check(*written(tmp_path, a=statements))
     assert not overview.papers(report)[0].findings and len(overview.faults(report)) == 1
     assert "Finding." not in page(report) + jupyter.bundle(report)["text/markdown"]
+
+
+@pytest.mark.parametrize(
+    ("place", "sentence"), [("@ Lemma 2", "T 3 shares slip 1."), ("", "T 3: its printed proof has slip 1.")]
+)
+def test_a_slip_is_shared_only_with_another_theorem(tmp_path, place, sentence):
+    theorem = "use lemma\npaper as in lemma\nclaim t: h <= x\n  shares: bound\nresult t @ T 3"
+    paper = paper_of(tmp_path, lemma=LEMMA.replace("@ Lemma 2", place), theorem=theorem)
+    assert [remark.sentence for remark in paper.theorems[-1].remarks] == [sentence]
 
 
 def test_a_claim_that_two_results_list_is_one_finding(tmp_path):
