@@ -164,6 +164,27 @@ def test_small_factors_are_a_remainder(checked):
     assert (ranking.others, ranking.remainder) == (3, pytest.approx(10 / 7))
 
 
+def test_the_six_largest_are_listed_however_small(checked):
+    ranking = ranked(checked("claim top: 1000\n  <= 2000\n  <= 2001\n  <= 2002"))
+    assert (len(ranking.factors), ranking.others) == (3, 0)
+
+
+@pytest.mark.parametrize(
+    ("chain", "warning"),
+    [
+        ("P(Z > 2)\n  <= 1\n  <= 2", "never above 1,"),
+        ("P(Z > 2) - P(Z > 5)\n  <= 1\n  <= 2", "never above 1,"),
+        ("E((Z - 2)^2)/2\n  <= 1\n  <= 2", "never above 0.5,"),
+        ("E(Z)\n  >= 1\n  >= 1/2", "never below 1,"),
+        ("E(Z)\n  <= E(Z) + 1/4\n  <= E(Z) + 1/2", ""),
+        ("1\n  <= 2\n  <= 3", ""),
+    ],
+)
+def test_a_bound_that_says_nothing_in_its_case_is_called_so(checked, chain, warning):
+    account = ranked(checked(f"{COIN}claim top: {chain}")).account
+    assert warning in account and ("the bound says nothing" in account) == bool(warning)
+
+
 def test_a_point_meets_conditions_that_no_round_value_does(checked):
     ranking = ranked(checked("real 211 < x < 212\nclaim top: x\n  <= 212\n  <= 300"))
     assert 300 / 212 < ranking.total < 300 / 211
@@ -202,7 +223,7 @@ def test_the_product_holds_when_the_effort_runs_out(checked, monkeypatch):
         lines.append(f"let g{n}(u) = g{n - 1}(u) + g{n - 1}(u + {2**n})")
         lines.append(f"claim c{n}(u): g{n}(u) <= {3 * 2 ** (n - 1)}  by c{n - 1}(u), c{n - 1}(u + {2**n})")
     report = checked("\n".join(lines))
-    assert ranked(report).others == 64 - 1 - sum((129 + n) / (128 + n) >= 1.005 for n in range(1, 6))
+    assert ranked(report).others == 64 - 6
     monkeypatch.setattr(measuring, "_EFFORT_FOR_A_WALK", 20_000)
     ranking = ranked(report)
     assert ranking.total == pytest.approx(1.5)

@@ -13,8 +13,10 @@ from knnproof.derivation.document import Document, Entry, closure, with_used
 from knnproof.derivation.loading import INEQUALITIES, shipped_id
 from knnproof.kernel import terms as t
 from knnproof.kernel.judge import Theorem
+from knnproof.kernel.questions import is_about_numbers
 from knnproof.locking import exclusively
 from knnproof.report.boxes import Box, row
+from knnproof.report.factors.extent import extent
 from knnproof.report.factors.losses import ORDERS, Loss
 from knnproof.report.factors.measuring import Measurement, Unmeasured, measure
 from knnproof.report.factors.places import Claims, links_of
@@ -24,7 +26,6 @@ from knnproof.report.typesetting import Typesetter, sign
 from knnproof.search.hunt.stock_models import stock_models
 
 MAX_RANKINGS, MAX_LISTED = 3, 6
-_WORTH_LISTING = 1.005
 
 
 @dataclass(frozen=True)
@@ -113,6 +114,21 @@ def _account(found: Measurement, case: str) -> str:
     return f"{sides}: a loss of {times(found.total)} in all. {choice}"
 
 
+def _vacuity(claim: t.Term, found: Measurement) -> str:
+    """A warning, if the bound lies beyond all values that the left side could have."""
+    left, bound = claim.args[0], found.sides[1]
+    if is_about_numbers(left) or not found.losses:
+        return ""
+    low, high = extent(left)
+    if low <= bound <= high:
+        return ""
+    limit = f"above {high:.4g}" if bound > high else f"below {low:.4g}"
+    return (
+        f"The left side is never {limit}, so in this case the bound says nothing. A large factor may only "
+        "reflect that, and vanish where the bound is of use."
+    )
+
+
 class _Ranker:
     def __init__(self, document: Document) -> None:
         self.document, self.notation = document, cache(Notation)
@@ -168,14 +184,14 @@ class _Ranker:
         else:
             case = f"at {values}" if values else "as it stands"
         ranked = sorted(found.losses, key=lambda loss: -loss.factor)
-        listed = [loss for loss in ranked[:MAX_LISTED] if loss.factor >= _WORTH_LISTING or loss is ranked[0]]
-        others = ranked[len(listed) :]
+        listed, others = ranked[:MAX_LISTED], ranked[MAX_LISTED:]
         met = Counter((loss.claim, loss.links) for loss in listed)
         factors = tuple(
             self._factor(loss, question.claim.op, met[loss.claim, loss.links] > 1) for loss in listed
         )
         remainder = prod(loss.factor for loss in others)
-        return Ranking(chain, _account(found, case), case, found.total, factors, len(others), remainder)
+        account = f"{_account(found, case)} {_vacuity(question.claim, found)}".rstrip()
+        return Ranking(chain, account, case, found.total, factors, len(others), remainder)
 
     def _factor(self, loss: Loss, relation: str, is_repeated: bool) -> Factor:
         home, entry = self.claims[loss.claim]
