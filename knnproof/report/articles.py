@@ -12,11 +12,11 @@ from knnproof.kernel.terms import Term
 from knnproof.report import tally
 from knnproof.report.boxes import Box
 from knnproof.report.factors.ranking import rankings
-from knnproof.report.glossary import Gloss, Glossary
+from knnproof.report.glossary import Gloss, Glossary, without_tables
 from knnproof.report.grounds import Ground, grounds
 from knnproof.report.model_boxes import TypesetModel, typeset_model
-from knnproof.report.outline import Code, Part, outline
-from knnproof.report.phrasing import Phrasing
+from knnproof.report.outline import Code, Part, Prose, outline
+from knnproof.report.phrasing import Formula, Phrasing
 from knnproof.report.typesetting import Typesetter
 from knnproof.search.hunt.stock_models import stock_models
 
@@ -48,6 +48,7 @@ class Article:
         self.hypotheses = list(map(self._premise, found["hypothesis"]))
         self.citations = list(map(self._premise, found["cited"]))
         self.trusted = found["trusted"]
+        self.symbols = self.glossary(self._terms)
         self.parts = [shown for part in self.outline.parts for shown in self._shown(part)]
 
     def _premise(self, ground: Ground) -> Premise:
@@ -71,6 +72,9 @@ class Article:
         return statement.keyword not in (*_BOOKKEEPING, "model")
 
     def _shown(self, part: Part) -> Iterator[Part | TypesetModel]:
+        if isinstance(part, Prose):
+            yield Prose(without_tables(part.markdown, self.symbols))
+            return
         if not isinstance(part, Code):
             yield part
             return
@@ -81,9 +85,11 @@ class Article:
             name = re.match(r"\s*\w+\s+(\w+)", statement.text)
             yield self.model(name[1] if name else "") or Code((statement,))
 
-    def glossary(self, terms: Sequence[Term] | None = None) -> list[Gloss]:
-        """Of these terms, or of all in the article."""
-        return self._glossary.of(self._terms if terms is None else terms) if self._glossary else []
+    def statement(self, entry: Entry) -> Formula | None:
+        return self._phrasing.of(entry).statement if self._phrasing else None
+
+    def glossary(self, terms: Sequence[Term], names: Sequence[str] = ()) -> list[Gloss]:
+        return self._glossary.of(terms, names) if self._glossary else []
 
     def model(self, name: str) -> TypesetModel | None:
         document = self.result.document

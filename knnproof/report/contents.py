@@ -7,12 +7,14 @@ from dataclasses import dataclass
 
 from knnproof.checking.results import Claim, Report, Result, Step
 from knnproof.derivation.document import Entry
+from knnproof.kernel.terms import Term
 from knnproof.report import overview
 from knnproof.report.appendix import Stated, appendix
 from knnproof.report.articles import Article
 from knnproof.report.findings import Finding
 from knnproof.report.glossary import Gloss
 from knnproof.report.outline import Chain, Outline, Row
+from knnproof.report.phrasing import Formula
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,29 @@ class Exhibit:
     article: Article
     chain: Chain
     row: Row | None = None
+
+    @property
+    def _conditions(self) -> list[Entry]:
+        return [] if self.row else self.chain.conditions
+
+    @property
+    def placed(self) -> list[Entry]:
+        """The named hypotheses of a claim that a reader knows by their place in the paper."""
+        return [entry for entry in self._conditions if entry.annotation.at]
+
+    @property
+    def spelled_out(self) -> list[tuple[Entry, Formula]]:
+        """The others, whose names say nothing outside their file."""
+        unplaced = (entry for entry in self._conditions if not entry.annotation.at)
+        return [(entry, formula) for entry in unplaced if (formula := self.article.statement(entry))]
+
+    @property
+    def terms(self) -> list[Term]:
+        """What its formulas are made of."""
+        if self.row:
+            return [*self.row.terms, self.chain.given]
+        parts: list[Row | Formula] = [*self.chain.rows, *(formula for _, formula in self.spelled_out)]
+        return [*self.chain.terms, *(term for part in parts for term in part.terms)]
 
 
 class Contents:
@@ -68,11 +93,12 @@ class Contents:
         return [self.exhibit(finding.result, claim, finding.mended) for claim in finding.repairs]
 
     def glossary(self, finding: Finding) -> list[Gloss]:
-        exhibits = [*self.judged(finding), *self.repairs(finding)]
-        terms = [
-            term for each in exhibits for term in (*each.chain.terms, *(each.row.terms if each.row else ()))
-        ]
-        return self.article(finding.result).glossary(terms)
+        """Of its formulas, its repairs and its counterexamples."""
+        article = self.article(finding.result)
+        terms = [term for each in (*self.judged(finding), *self.repairs(finding)) for term in each.terms]
+        models = filter(None, map(article.counter_model, finding.refuted))
+        names = [name for step in finding.refuted for name in step.verdict.witness or ()]
+        return article.glossary(terms, [*names, *(name for model in models for name in model.names)])
 
     def finding(self, thing: Claim | Step) -> Finding | None:
         """The one that a claim or a printed line establishes."""
@@ -83,7 +109,7 @@ class Contents:
 
     @property
     def cited(self) -> list[Exhibit]:
-        """What is taken from elsewhere or is no mathematics, and the conclusions that follow from a citation.
+        """What is taken from elsewhere or is no mathematics, and the claims that follow from a citation.
 
         A .tex file lists its definitions as informal, and they are left out.
         """
@@ -92,5 +118,4 @@ class Contents:
             for article in self.articles
             for chain in article.outline.chains
             if article.result.document and chain.claim.status in ("cited", "informal")
-            if not chain.rows or chain.claim.name in article.result.about
         ]

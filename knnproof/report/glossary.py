@@ -50,9 +50,15 @@ def applied(name: str, arguments: Sequence[Box]) -> Box:
     return row(name_box(name), fenced(listed(arguments))) if arguments else name_box(name)
 
 
-def without_tables(prose: str) -> str:
-    """Less the tables that a glossary takes its words from."""
-    return _TABLE.sub("", prose)
+def without_tables(prose: str, shown: Sequence[Gloss] | None = None) -> str:
+    """Less the tables that a glossary takes its words from, or only those whose every row is `shown`."""
+    words = {gloss.words for gloss in shown or ()}
+
+    def is_shown(line: str) -> bool:
+        found = _ROW.fullmatch(line)
+        return shown is None or (found is not None and found[2].strip() in words)
+
+    return _TABLE.sub(lambda table: "" if all(map(is_shown, table[1].splitlines())) else table[0], prose)
 
 
 def _rows(document: Document) -> Iterator[_Described]:
@@ -78,6 +84,15 @@ def _declared(meaning: Meaning) -> str:
     return _SORTS["integer" if meaning.op == "int" else meaning.kind]
 
 
+def _is_named(term: Term) -> bool:
+    return term.op in (*t.VARIABLES, "apply")
+
+
+def _spelling(named: Term) -> str:
+    """As it was typed, without what keeps it apart from another of that name."""
+    return named.name.partition("#")[0]
+
+
 class Glossary:
     def __init__(self, phrasing: Phrasing) -> None:
         self._phrasing, self._scope = phrasing, phrasing.document.scope
@@ -88,12 +103,22 @@ class Glossary:
             for name, _ in described.names
             if name in document.scope.names
         }
+        #: A row for a name that the file does not declare is about its parameters and bound variables.
+        self._local = {
+            name: described
+            for described in _rows(phrasing.document)
+            for name, _ in described.names
+            if name not in self._scope.names
+        }
 
-    def of(self, terms: Sequence[Term]) -> list[Gloss]:
-        """For the names in the terms and in the definitions of those, in the order of their declaration."""
+    def of(self, terms: Sequence[Term], names: Sequence[str] = ()) -> list[Gloss]:
+        """For these names, those in the terms, and those in their definitions.
+
+        The file's come in the order of their declaration, and then the parameters that a table describes.
+        """
         definitions = self._phrasing.notation.behind(terms)
         defined = {name.name: self._phrasing.definition(name, body) for name, body in definitions}
-        used = set(self._names([*terms, *(body for _, body in definitions)]))
+        used = {*self._names([*terms, *(body for _, body in definitions)]), *self._of_the_file(names, terms)}
         used |= set(
             self._names([self._scope.origins[name].condition for name in used & self._scope.origins.keys()])
         )
@@ -102,12 +127,23 @@ class Glossary:
             if name in used:
                 described = self._described.get(name) or _Described(((name, ""),), _declared(meaning))
                 groups.setdefault(described, []).append(name)
-        return [self._gloss(described, names, defined) for described, names in groups.items()]
+        lettered = {*names, *map(_spelling, filter(_is_named, t.subterms(*terms)))}
+        groups |= {
+            described: []
+            for name, described in self._local.items()
+            if name in lettered and described not in groups
+        }
+        return [self._gloss(described, own, defined) for described, own in groups.items()]
+
+    def _of_the_file(self, names: Sequence[str], terms: Sequence[Term]) -> set[str]:
+        """A witness also gives values to parameters, which may be spelled like a name of the file."""
+        variables = (part for part in t.subterms(*terms) if part.op in t.VARIABLES)
+        return set(names) - {_spelling(v) for v in variables if self._scope.names.get(v.name) is not v}
 
     def _names(self, terms: Sequence[Term]) -> Iterator[str]:
         """A bound variable or a parameter is not the file's, whatever it is called."""
         for part in t.subterms(*terms):
-            meaning = self._scope.names.get(part.name) if part.op in (*t.VARIABLES, "apply") else None
+            meaning = self._scope.names.get(part.name) if _is_named(part) else None
             if meaning is part or (part.op == "apply" and isinstance(meaning, Abbreviation | Symbol)):
                 yield part.name
             if part.op == "source" and meaning is part and part.value.kind == "point":

@@ -18,11 +18,12 @@ _TYPESET = Typesetter()
 
 @dataclass(frozen=True)
 class TypesetModel:
-    """`meets` are the conditions that it is held to beyond the hypotheses."""
+    """`meets` are the conditions that it is held to beyond the hypotheses. It gives values to the `names`."""
 
     name: str
     formulas: tuple[Box, ...]
     meets: tuple[Entry, ...] = ()
+    names: tuple[str, ...] = ()
 
 
 def _readable(term: Term) -> Term:
@@ -69,7 +70,9 @@ def typeset_model(model: SmallModel, document: Document) -> TypesetModel:
     """Without what the library defines, which is the same in every model."""
     conditions = (entry for entry in document.visible.values() if entry.role == "condition")
     meets = tuple(entry for entry in conditions if entry.statement in model.meets)
-    return TypesetModel(model.name, tuple(_formulas(model, document.meaning)), meets)
+    common = {*document.meaning.laws, *document.meaning.values}
+    names = tuple(given.name for given in (*model.laws, *model.values) if given not in common)
+    return TypesetModel(model.name, tuple(_formulas(model, document.meaning)), meets, names)
 
 
 def typeset_meaning(document: Document) -> TypesetModel:

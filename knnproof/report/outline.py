@@ -41,8 +41,9 @@ class Chain:
     start: Box | None = None
     rows: tuple[Row, ...] = ()
     entry: Entry | None = None
-    #: What its `statement` is made of.
+    #: What its `statement` is made of, and its `condition`.
     terms: tuple[Term, ...] = ()
+    given: Term = t.TRUE
 
     @property
     def all_rows(self) -> list[Row]:
@@ -197,7 +198,5 @@ class _Layout:
                 rows[-1] = replace(rows[-1], printed=(*rows[-1].printed, found))
             else:
                 rows.append(found)
-        statement = phrased.statement
-        return Chain(
-            claim, statement.box, phrased.condition, phrased.start, tuple(rows), entry, statement.terms
-        )
+        box, terms = phrased.statement
+        return Chain(claim, box, phrased.condition, phrased.start, tuple(rows), entry, terms, phrased.given)

@@ -26,6 +26,8 @@ class Phrased(NamedTuple):
     condition: Box | None
     start: Box | None
     lines: tuple[tuple[Box, Formula], ...]
+    #: What the `condition` shows.
+    given: Term = t.TRUE
 
 
 def _link(link: Link, typeset: Typesetter) -> Box:
@@ -65,7 +67,7 @@ class Phrasing:
             return Phrased(ends, None, start, tuple(lines))
         condition = row(Box("phrase", "if"), typeset(wording.condition))
         statement = Formula(row(ends.box, condition), (*ends.terms, wording.condition))
-        return Phrased(statement, condition, start, tuple(lines))
+        return Phrased(statement, condition, start, tuple(lines), wording.condition)
 
 
 def _first_side(goal: Term) -> Term | None:

@@ -81,6 +81,7 @@ def page(report: Report, command: str = "") -> str:
         outlines=[article.outline for article in contents.articles],
         totals=tally.totals(report),
         confirmed=tally.confirmed(report),
+        unchecked=tally.unchecked([item.chain.claim for item in contents.cited]),
         findings=findings,
         wording=wording,
         marks=summary.MARKS,

@@ -255,7 +255,7 @@ def of_report(report: Report) -> str:
     rows = [[escaped(r.id), standing(r), str(len(r.steps)), escaped(r.title)] for r in report]
     return paragraphs(
         *(part for paper in overview.papers(report) for part in _paper(paper, outlines)),
-        table(["Result", "Status", "Lines", "Title"], rows),
+        table(["Result", "Status", "Steps", "Title"], rows),
         _not_as_stated(outlines.values()),
         f"{tally.totals(report)} {tally.confirmed(report)}",
     )

@@ -56,7 +56,7 @@ def _files(results: Iterable[Result]) -> Table:
     table.add_column("Steps", justify="right", no_wrap=True)
     table.add_column("Title", overflow="fold")
     for result in results:
-        steps = [step for step in result.steps if not step.printed]
+        steps = result.steps
         count = f"{sum(step.as_expected for step in steps)}/{len(steps)}" if steps else ""
         table.add_row(_plain(result.id), _status(tally.standing(result)), count, _plain(result.title))
     return table
@@ -117,9 +117,11 @@ def _paper(paper: Paper, in_full: bool) -> Iterator[RenderableType]:
 
 
 def _repair(finding: Finding, repair: Claim) -> Text:
-    step = finding.mended or (repair.steps[0] if len(repair.steps) == 1 else None)
-    status, formula = (step.status, wording.as_typed(step)) if step else (repair.status, repair.statement)
-    return Text.assemble(_status(status), printable(f": {formula}"))
+    """A chain is given link by link, since its ends alone may say nothing."""
+    steps = [finding.mended] if finding.mended else [step for step in repair.steps if not step.printed]
+    lines = [*(step.text for step in steps[:-1]), wording.as_typed(steps[-1]) if steps else repair.statement]
+    formulas = "\n  ".join(["", *lines]) if len(lines) > 1 else f" {lines[0]}"
+    return Text.assemble(_status((finding.mended or repair).status), printable(f":{formulas}"))
 
 
 def _account(finding: Finding) -> Iterator[tuple[str, Text]]:

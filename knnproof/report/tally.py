@@ -50,18 +50,34 @@ def _by_outcome(items: Iterable[Step | Claim]) -> list[tuple[int, str]]:
     return [(counts[outcome], outcome) for outcome in order if counts[outcome]]
 
 
-def _sentence(items: Sequence[Step | Claim], noun: str) -> str:
+def _breakdown(items: Sequence[Step | Claim], noun: str) -> str:
     parts = ", ".join(f"{count} {outcome}" for count, outcome in _by_outcome(items))
-    return f"{counted(len(items), noun)}: {parts}."
+    return f"{counted(len(items), noun)}: {parts}"
 
 
 def totals(report: Report) -> str:
     """The claims are counted too if one is undecided, as a chain with a false step is."""
     steps = [step for result in report for step in result.steps]
-    claims = [claim for result in report if result.document for claim in result.claims if claim.steps]
-    sentences = [_sentence(steps, "step")] if steps else []
+    claims = [claim for result in report if result.document for claim in result.claims]
+    sentences = [f"{_breakdown(steps, 'step')}."] if steps else []
     if any(claim.status == "undecided" for claim in claims):
-        sentences.append(_sentence(claims, "claim"))
+        sentences.append(f"{_breakdown(claims, 'claim')}.")
+    return " ".join(sentences)
+
+
+def unchecked(claims: Sequence[Claim]) -> str:
+    """How a list of cited and informal claims relates to the counts of steps."""
+    stated = Counter(claim.status for claim in claims if not claim.steps)
+    nouns = {"cited": "citation", "informal": "informal statement"}
+    sentences = []
+    if stated:
+        kinds = " and ".join(counted(stated[status], nouns[status]) for status in nouns if stated[status])
+        verb = "has no steps, and so is" if stated.total() == 1 else "have no steps, and so are"
+        sentences.append(f"{kinds} {verb} in no count of steps.")
+    if following := [claim for claim in claims if claim.steps]:
+        steps = sum(step.status == "cited" for claim in following for step in claim.steps)
+        subject = counted(len(following), "claim follows", "claims follow")
+        sentences.append(f"{subject} from a citation, with {counted(steps, 'step')} counted as cited.")
     return " ".join(sentences)
 
 
@@ -78,7 +94,7 @@ def standing(result: Result) -> str:
     found = findings.confirmed(findings.announced([result]))
     told = {claim.name for finding in found for claim in finding.claims if claim.expected == "refuted"}
     parts = [counted(len(found), "finding")] if found else []
-    others = _by_outcome(claim for claim in conclusions if claim.name not in told)
-    for number, (count, outcome) in enumerate(others):
-        parts.append(f"{count if number else counted(count, 'claim')} {outcome}")
-    return ", ".join(parts)
+    if others := [claim for claim in conclusions if claim.name not in told]:
+        noun = "claim" if len(conclusions) == len(result.claims) else "conclusion"
+        parts.append(_breakdown(others, noun if len(others) == len(conclusions) else f"other {noun}"))
+    return "; ".join(parts)

@@ -1,6 +1,7 @@
 """The shipped derivations come out as the docs say."""
 
 import json
+import re
 import subprocess
 import sys
 from collections import Counter
@@ -37,10 +38,14 @@ REFUTED = [
 
 
 @pytest.fixture(scope="module")
-def report():
-    done = subprocess.run(
-        [sys.executable, "-m", "knnproof", "audit", "--json"], capture_output=True, text=True
-    )
+def page_file(tmp_path_factory):
+    return tmp_path_factory.mktemp("audit") / "audit.html"
+
+
+@pytest.fixture(scope="module")
+def report(page_file):
+    command = [sys.executable, "-m", "knnproof", "audit", "--json", "--html", page_file]
+    done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     report = json.loads(done.stdout)
     assert report["format"] == 1
@@ -50,6 +55,20 @@ def report():
 @pytest.fixture(scope="module")
 def results(report):
     return {result["id"]: result for result in report["results"]}
+
+
+@pytest.fixture(scope="module")
+def page(report, page_file):
+    return page_file.read_text("utf-8")
+
+
+@pytest.fixture(scope="module")
+def findings(page):
+    return dict(re.findall(r'<section class="finding" id="(.*?)">(.*?)</section>', page, re.DOTALL))
+
+
+def text_of(markup):
+    return " ".join(re.sub(r"<[^>]*>", "", markup).split())
 
 
 def test_statuses(results):
@@ -127,6 +146,54 @@ def test_the_findings_by_kind_and_the_theorems_that_each_slip_bears_on(report):
         ("proof of Proposition 4", ["proposition-4"]),
         ("Section 2.3, proof sketch", ["grid-invariance"]),
     ]
+
+
+#: A name in MathML: a letter or a word, with any accent and any index or star.
+_LETTER = r"<mi[^>]*>[^<]*</mi>"
+_STEM = rf"(?:<mover[^>]*>{_LETTER}<mo[^>]*>.</mo></mover>|{_LETTER})"
+_NAME = (
+    rf"<msub>{_STEM}<m[in][^>]*>[^<]*</m[in]></msub>"
+    rf"|<msup>{_STEM}<mrow><mo[^>]*>∗</mo></mrow></msup>|{_STEM}"
+)
+NOTATION = {"e", "π", "𝔼", "ℙ", "𝟏", "∞", "max", "min", "log", "tanh", "atan", "erfc", "uniform"}
+
+
+def names_in(markup):
+    """Without the variables of integration, nor the d before them."""
+    differential = r'<mi mathvariant="normal">d</mi>'
+    bound = re.findall(rf"{differential}({_NAME})", markup)
+    found = set(re.findall(_NAME, markup.replace(differential, ""))) - set(bound)
+    return set(map(text_of, found)) - NOTATION
+
+
+def test_every_symbol_in_a_finding_has_a_meaning(findings):
+    assert len(findings) == 17
+    for id, finding in findings.items():
+        rows = re.findall(r"<dt>(.*?)</dt>\s*<dd>(.*?)</dd>", finding, re.DOTALL)
+        heads = (re.sub(r"<mo[^>]*>\(</mo>.*?<mo[^>]*>\)</mo>", "", head) for head, _ in rows)
+        explained = names_in("".join(heads))
+        body = finding.partition("<details")[0]
+        # The argument in a model's formula for a function is bound there.
+        body = re.sub(r"<mi>z</mi>", "", body) if "The model" in body and "z" not in explained else body
+        assert names_in(body) <= explained, id
+        for head, meaning in rows:
+            words = text_of(meaning.partition("<div")[0])
+            assert words and not re.match(
+                r"a real number|an integer|a point$|a random point|the mean over", words
+            ), (id, text_of(head))
+
+
+def test_a_finding_gives_its_whole_repair_and_its_own_hypotheses(findings):
+    repair = text_of(findings["p2-false-1"]).partition("Repair")[2].replace(" ", "")
+    assert repair.startswith("bayes_error≤∫2η(1−η)μ(dz)≤2bayes_error")
+    assert re.search(r"assuming varies:.*D\(y\)−D\(z\)≥w.*assuming nearby:", text_of(findings["p1-limit-3"]))
+
+
+def test_the_page_warns_of_an_empty_bound_and_accounts_for_what_is_cited(page):
+    accounts = re.findall(r'<p class="account">(.*?)</p>', page)
+    empty = [account for account in accounts if "one_sample" in account]
+    assert empty and all("never above 1, so in this case the bound says nothing" in each for each in empty)
+    assert "18 refuted as announced, 1 cited." in page and "with 1 step counted as cited." in page
 
 
 def test_the_examples_from_other_papers():

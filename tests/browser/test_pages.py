@@ -137,6 +137,16 @@ def test_the_page_and_its_pictures_follow_the_theme(reader, awkward):
         assert grey < 40 if theme == "dark" else grey > 240
 
 
+def test_the_numbers_of_a_theorems_slips_stay_on_one_line(reader, tmp_path):
+    links = "".join(f"  <= {n}*x\n     printed <= x/{n}\n" for n in range(2, 7))
+    source = tmp_path / "slips.md"
+    source.write_text(f"```chain\nreal x > 0\nclaim c: x\n{links}result c @ Lemma 1\n```\n", "utf-8")
+    source.with_suffix(".html").write_text(page(knnproof.check(source)), encoding="utf-8")
+    tops = "[...document.querySelectorAll('.theorems td a')].map(link => link.getBoundingClientRect().top)"
+    found = opened(reader, source.with_suffix(".html")).value(tops)
+    assert len(found) == 5 and len(set(found)) == 1
+
+
 def test_dejavu_math_is_the_font_where_no_other_is_installed(reader, awkward):
     families = opened(reader, awkward).value("getComputedStyle(document.querySelector('math')).fontFamily")
     assert families.endswith('"DejaVu Math TeX Gyre", math')

@@ -34,13 +34,15 @@ def section(text, name):
 
 def test_the_summary_sorts_each_claim_by_its_status(mixed_page):
     files, fails, cited = (section(mixed_page, name) for name in ("files", "fails", "cited"))
-    assert files.endswith("1 finding, 2 claims proved, 1 undefined, 1 refuted, 1 informal, 2 cited")
+    assert files.endswith("1 finding; 7 claims: 2 proved, 1 undefined, 1 refuted, 1 informal, 2 cited")
     assert re.findall(r"(\w+), line (\d+)", fails) == [("slip", "20"), ("hole", "21")]
     assert re.findall(r"(stirling|tight|doubled) .&#160;(\w+)", cited) == [
         ("stirling", "cited"),
         ("tight", "informal"),
         ("doubled", "cited"),
     ]
+    assert "1 citation and 1 informal statement have no steps, and so are in no count of steps." in cited
+    assert "1 claim follows from a citation, with 1 step counted as cited." in cited
     assert "Slip 1: tangent, line 16" in section(mixed_page, "p1-slip-1")
 
 

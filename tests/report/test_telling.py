@@ -272,6 +272,56 @@ def test_the_counts_cover_every_badge_of_a_file_with_a_false_step(tmp_path):
     assert "a, line 5 x≤x2 ✗ refuted" in part(page(report), "fails")
 
 
+def test_a_files_row_adds_up_to_the_totals(tmp_path, capsys):
+    statements = """real x > 0
+cite big: x >= 2
+claim a: x >= 1  by big
+claim b: x
+  <= x/2
+  <= x
+claim c: x
+  <= 2*x
+     printed <= x/2
+refute r: x >= 3"""
+    report = knnproof.check(*written(tmp_path, a=statements))
+    assert tally.standing(report["a"]) == "2 findings; 4 other claims: 1 proved, 1 undecided, 2 cited"
+    assert tally.totals(report).endswith("5 claims: 1 proved, 1 refuted as announced, 1 undecided, 2 cited.")
+    assert re.search(r" 5/6 .*\n6 steps: ", printed(capsys, report), re.DOTALL)
+    report = knnproof.check(*written(tmp_path, a=f"{statements}\nresult c, r"))
+    assert tally.standing(report["a"]) == "2 findings; 1 other conclusion: 1 proved"
+
+
+def test_a_repair_that_is_a_chain_is_shown_whole(tmp_path, capsys):
+    statements = """real x > 0
+refute r: x >= 1
+  false: It is large.
+  repair: fine
+claim fine if x <= 1: x
+  <= sqrt(x)
+  <= 1"""
+    report = knnproof.check(*written(tmp_path, a=statements))
+    assert "Repair x≤x≤1 if x≤1 ✓ proved" in part(page(report), "p1-false-1")
+    assert "proved: x <= sqrt(x) sqrt(x) <= 1 if x <= 1" in " ".join(printed(capsys, report).split())
+
+
+def test_a_finding_explains_its_parameters_and_its_hypotheses(tmp_path):
+    statements = """real far > 0
+assume large: far >= 2
+refute r: exists(c: forall(v: v <= c))  with v = c + 2
+  false: It is bounded.
+  repair: fine
+claim fine(u) if u >= 1: u*far >= 2  by large"""
+    [path] = written(tmp_path, a=statements)
+    rows = {"u": "a weight", "v`, `c": "a value and its bound", "far": "a distance"}
+    table = "| Name | Meaning |\n|---|---|\n" + "".join(f"| `{n}` | {w} |\n" for n, w in rows.items())
+    path.write_text(f"{path.read_text('utf-8')}\n{table}", "utf-8")
+    text = page(knnproof.check(path))
+    finding = part(text, "p1-false-1")
+    assert "assuming large:far≥2" in finding
+    assert finding.endswith("far a distance far>0 u a weight v,c a value and its bound")
+    assert part(text, "r1").count("a weight") == 1
+
+
 def test_each_checker_is_counted_over_its_own_steps(report, capsys):
     lemma = report["lemma"]
     opinions = [
