@@ -23,6 +23,7 @@ from knnproof.kernel.terms import Term
 from knnproof.search.engine import shapes
 from knnproof.search.engine.numeric import Point, simplest_between
 from knnproof.search.engine.sampling import Choice, Domain
+from knnproof.search.hunt.points import Hunt
 
 #: For each variable a number, or the formula in numbers that an equation gives it.
 Values: TypeAlias = Mapping[Term, Term]
@@ -183,3 +184,13 @@ class Sampler:
             if point.truth(self._condition) and (placed.room >= 0 or _room(self._formula, point) < 0):
                 break
         return Suggestion(values, placed.room <= 0)
+
+
+def suspects(domain: Term, formula: Term) -> Iterator[Values]:
+    """Points at which a doubted formula seems to fail. The search's hunt goes on to extreme scales."""
+    yield from (values for values, seems_false in Sampler(domain, formula).suggestions() if seems_false)
+    if formula.free:
+        facts = [fact for fact in t.conjuncts(domain) if shapes.is_plain(fact)]
+        hunt = Hunt(Context().assume(t.all_of(*facts)), facts, formula)
+        for effort in (0, 1):
+            yield from hunt.rounds(effort)

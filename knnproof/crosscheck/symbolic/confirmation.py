@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from knnproof.crosscheck.opinion import Opinion
-from knnproof.crosscheck.points import Sampler
+from knnproof.crosscheck.points import suspects
 from knnproof.crosscheck.symbolic.certainty import certainly_fails
 from knnproof.crosscheck.symbolic.certificates import Leaf, leaves
 from knnproof.crosscheck.symbolic.expressions import NoAnswer
@@ -22,8 +22,8 @@ from knnproof.kernel.terms import Term
 from knnproof.search.attempts import Searcher
 
 STEP_WORK = 400_000
-DOUBT_WORK = 20_000
-#: After a leaf that stays open, each other gets only a glance: enough to spare most of them a hunt.
+DOUBT_WORK = 25_000
+#: After a leaf that stays open, each other gets only a glance, and a shorter hunt if that fails.
 GLANCE_WORK = 1_500
 _SHOWN = 200
 
@@ -37,7 +37,7 @@ def with_leaves(opinion: Opinion, searcher: Searcher, certificate: Certificate |
         root = _root(searcher) if certificate.status == "proved" else Facts()
         for leaf in leaves(root, goal, certificate.proof, searcher.search.known):
             doubtful = _unsettled(leaf, GLANCE_WORK if left_open else STEP_WORK)
-            if doubtful and (objection := _objection(doubtful)):
+            if doubtful and (objection := _objection(doubtful, DOUBT_WORK // 5 if left_open else DOUBT_WORK)):
                 return replace(opinion, objection=opinion.objection or objection)
             left_open = left_open or (_in_words(doubtful) if doubtful else "")
         return replace(opinion, symbolic="open" if left_open else "agrees", left_open=left_open)
@@ -67,15 +67,15 @@ def _in_words(leaf: Leaf) -> str:
     return f"{leaf.kind}: {text if len(text) <= _SHOWN else text[:_SHOWN] + '...'}"
 
 
-def _objection(leaf: Leaf) -> str:
+def _objection(leaf: Leaf, work: int) -> str:
     """A point at which the leaf is false. SymPy's limits are too often wrong to count against it."""
     domain = _domain(leaf)
     if leaf.kind == "limit" or domain is None:
         return ""
-    with suppress(OverflowError), limited(DOUBT_WORK):
-        for values, seems_false in Sampler(domain, leaf.goal).suggestions():
+    with suppress(OverflowError), limited(work):
+        for values in suspects(domain, leaf.goal):
             # The kernel's arithmetic may speak of terms that have no value, so only a false goal counts.
-            if seems_false and certainly_fails(leaf.goal, domain, values, needs_value=False):
+            if certainly_fails(leaf.goal, domain, values, needs_value=False):
                 where = ", ".join(sorted(f"{variable} = {value}" for variable, value in values.items()))
                 return f"SymPy contradicts the kernel's {_in_words(leaf)}" + (
                     f" fails at {where}" if where else ""
