@@ -21,7 +21,7 @@ from knnproof.kernel.rules import Rejected
 from knnproof.kernel.terms import Term
 from knnproof.search.attempts import Searcher
 
-STEP_WORK = 400_000
+STEP_WORK = 200_000
 DOUBT_WORK = 25_000
 #: After a leaf that stays open, each other gets only a glance, and a shorter hunt if that fails.
 GLANCE_WORK = 1_500

@@ -17,9 +17,11 @@ from knnproof.crosscheck.symbolic.facts import Facts
 from knnproof.crosscheck.symbolic.forms import rational
 from knnproof.crosscheck.symbolic.signs import ASSUMPTIONS
 from knnproof.kernel import terms as t
+from knnproof.kernel.budget import seconds_left, spend
 from knnproof.kernel.terms import Term, call
 
 MAX_HEIGHT = 1_000
+CALLS_IN_A_UNIT = 20
 _SAME_NAME = ("exp", "log", "sin", "cos", "tan", "atan", "sinh", "cosh", "tanh", "erf", "erfc", "floor")
 _FUNCTIONS = {
     **{name: getattr(sp, name) for name in (*_SAME_NAME, "factorial", "binomial")},
@@ -51,11 +53,12 @@ class _TooLong(BaseException):
 @contextmanager
 def at_most(calls: int) -> Iterator[None]:
     """SymPy has no limits of its own. Counting its calls stops it at much the same place on any machine."""
+    allowed = calls
 
     def count(*_: object) -> None:
         nonlocal calls
         calls -= 1
-        if calls < 0:
+        if calls < 0 or (calls % 1_024 == 0 and seconds_left() < 0):
             raise _TooLong
 
     before = sys.gettrace()
@@ -66,6 +69,7 @@ def at_most(calls: int) -> Iterator[None]:
         raise NoAnswer from None
     finally:
         sys.settrace(before)
+    spend((allowed - calls) // CALLS_IN_A_UNIT)
 
 
 class Translation:

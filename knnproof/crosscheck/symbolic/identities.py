@@ -8,8 +8,9 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import combinations
+from math import prod
 from typing import NamedTuple
 
 import sympy as sp
@@ -24,6 +25,7 @@ from knnproof.kernel.budget import spend
 from knnproof.kernel.terms import ANY_SIGN, RELATION_OF
 
 MAX_ROWS = 1_500
+MAX_TERMS = 200
 
 
 class Product(NamedTuple):
@@ -60,7 +62,7 @@ def _joined(a: Monomial, b: Monomial, sign: int = 1) -> Monomial:
     return tuple(sorted(power for power in exponents.items() if power[1]))
 
 
-@remembered
+@lru_cache(maxsize=MAX_ROWS * 2)
 def _coefficients(factors: tuple[Form, ...]) -> Mapping[Monomial, fmpq]:
     """A quick estimate of what SymPy will find."""
     if not factors:
@@ -129,7 +131,9 @@ class Identities:
         self._matched.update(self._unmatched)
         for monomial in filter(None, self._unmatched):
             for product in self._containing(monomial, depth):
-                if len(self._products) < MAX_ROWS:
+                size = prod(len(form.terms) for form in product.factors)
+                if len(self._products) < MAX_ROWS and size <= MAX_TERMS and product not in self._products:
+                    spend(size // 4)
                     self._products[product] = None
         self._products.update(dict.fromkeys(self._squares()))
         present = (monomial for product in self._products for monomial in _coefficients(product.factors))
