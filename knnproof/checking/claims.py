@@ -71,7 +71,9 @@ def _decided(searcher: Searcher) -> Verdict:
 
 def _checked_again(verdict: Verdict, searcher: Searcher, seconds: float) -> Verdict:
     from knnproof.crosscheck.evidence import gather
+    from knnproof.crosscheck.symbolic.forms import forget
 
     opinion = gather(searcher, verdict.certificate, seconds)
+    forget()
     opinion.uphold(str(verdict.claim), verdict.status)
     return replace(verdict, opinion=opinion)

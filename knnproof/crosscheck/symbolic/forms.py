@@ -7,12 +7,12 @@ is not 0, and for a fractional one that it is not negative.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from hashlib import blake2b
 from math import floor, gcd, lcm
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar, cast
 
 import sympy as sp
 
@@ -24,7 +24,19 @@ MAX_DEGREE = 64
 MAX_BITS = 12_000
 Number: TypeAlias = Fraction | int
 Monomial: TypeAlias = "tuple[tuple[Atom, Number], ...]"
-remembered = lru_cache(maxsize=2**13)
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+_CACHES: list[Any] = []
+
+
+def remembered(function: _Function) -> _Function:
+    _CACHES.append(lru_cache(maxsize=2**13)(function))
+    return cast(_Function, _CACHES[-1])
+
+
+def forget() -> None:
+    """What one claim left is of little use to the next, and would slow every garbage collection."""
+    for cache in _CACHES:
+        cache.cache_clear()
 
 
 class TooLarge(OverflowError):

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
-from functools import lru_cache, reduce
+from functools import reduce
 from itertools import combinations
 from math import prod
 from typing import NamedTuple
@@ -62,7 +62,7 @@ def _joined(a: Monomial, b: Monomial, sign: int = 1) -> Monomial:
     return tuple(sorted(power for power in exponents.items() if power[1]))
 
 
-@lru_cache(maxsize=MAX_ROWS * 2)
+@remembered
 def _coefficients(factors: tuple[Form, ...]) -> Mapping[Monomial, fmpq]:
     """A quick estimate of what SymPy will find."""
     if not factors:
