@@ -50,7 +50,7 @@ def test_an_established_leaf_holds_at_every_point_tried(examples, monkeypatch):
     run(examples, check, claims(), conditions)
 
 
-_LISTED = "1 x y n x*y x^2 x^3 exp(x) x*exp(x) abs(y) floor(x) max(x,y) [x<y] atan(y) x*atan(y) 1/(1+x^2)"
+_LISTED = "1 x y n x*y x^2 y^2 x^3 exp(x) x*exp(x) abs(y) floor(x) max(x,y) [x<y] atan(y) x*atan(y) 1/(1+x^2)"
 _PARTS = [parse_term(text, ["n"]) for text in _LISTED.split()]
 _sides = st.lists(
     st.tuples(st.sampled_from([1, 1, -1, 2, -3]), st.sampled_from(_PARTS)), min_size=1, max_size=3
@@ -115,6 +115,11 @@ def test_a_certain_failure_is_one(examples):
         ("x^4 - 3*x + 2 > 0", "y > 0", False),
         ("x*y + 1 - x > 0", "0 <= x and x <= 1 and y > 0", True),
         ("x*y + 1 - x > 0", "0 <= x and x <= 1 and y >= 0", False),
+        ("sqrt(14*x*y) <= (14*x + y)/2", "x > 0 and y > 0", True),
+        ("sqrt(14*x*y) < (14*x + y)/2", "x > 0 and y > 0", False),
+        ("sqrt(15*x*y) <= (14*x + y)/2", "x > 0 and y > 0", False),
+        ("x*y - 3*x^2 - y^2 < n^2 + 1", "n > 0", True),
+        ("4*x*y - 3*x^2 - y^2 < n^2 + 1", "n > 0", False),
         ("n >= 1", "n > 0", True),
         ("x >= 1", "x > 0", False),
         ("sum(1, j, 1, n) == n", "n >= 0", True),

@@ -11,7 +11,7 @@ from fractions import Fraction
 
 from knnproof.crosscheck.symbolic import forms as f
 from knnproof.crosscheck.symbolic import formulas as fo
-from knnproof.crosscheck.symbolic.forms import Atom, Form
+from knnproof.crosscheck.symbolic.forms import Atom, Form, Number
 from knnproof.crosscheck.symbolic.formulas import Formula, Literal
 from knnproof.crosscheck.symbolic.roots import signs_on
 from knnproof.crosscheck.symbolic.signs import SignTable
@@ -21,16 +21,47 @@ from knnproof.kernel.terms import ANY_SIGN, Signs
 #: These are left to factoring. Atoms of the other kinds are the ones to cancel.
 _ALGEBRAIC = ("var", "int", "divisor", "radicand", "pi", "size")
 _MAX_COMPARED = 12
+_MAX_QUADRATIC = 30
+#: How often a discriminant is itself taken as a quadratic.
+_DISCRIMINANTS = 3
 _TRUISM = Literal(f.ZERO, fo.NULL)
 
 
-def is_false(literal: Literal, signs: SignTable) -> bool:
+def is_false(literal: Literal, signs: SignTable, discriminants: int = _DISCRIMINANTS) -> bool:
     if signs.of(literal.form).isdisjoint(literal.signs):
         return True
     form, allowed = signs.core(literal)
     if len(form.atoms) == 1 and allowed.isdisjoint(signs_on(form, signs.range_of_atom(form.atoms[0]))):
         return True
-    return allowed.isdisjoint(_beside_a_term(form, signs))
+    return allowed.isdisjoint(_beside_a_term(form, signs) & _as_quadratic(form, signs, discriminants))
+
+
+def _as_quadratic(form: Form, signs: SignTable, depth: int) -> Signs:
+    """a y^2 + b y + c has the sign of a if 4ac - b^2 is not negative. Here y is a power of one atom."""
+    for base in form.atoms if depth and len(form.terms) <= _MAX_QUADRATIC else ():
+        if base.kind in ("divisor", "radicand"):
+            continue
+        parts = _by_power(form, base)
+        degree = max(parts)
+        if degree <= 0 or parts.keys() != {0, Fraction(degree, 2), degree}:
+            continue
+        a, b, c = parts[degree], parts[Fraction(degree, 2)], parts[0]
+        if (way := signs.of(a)) in (fo.POSITIVE, fo.NEGATIVE):
+            room, positive = signs.core(Literal(a * c * 4 - b * b, fo.POSITIVE))
+            possible = fo.turned(signs.of(room) & _as_quadratic(room, signs, depth - 1), min(positive))
+            if -1 not in possible:
+                return way | (possible & fo.NULL)
+    return ANY_SIGN
+
+
+def _by_power(form: Form, base: Atom) -> dict[Number, Form]:
+    """The coefficient of each power of an atom."""
+    parts: dict[Number, Form] = {}
+    for monomial, c in form.terms.items():
+        powers = dict(monomial)
+        exponent = powers.pop(base, 0)
+        parts[exponent] = parts.get(exponent, f.ZERO) + f.product(tuple(powers.items())) * c
+    return parts
 
 
 def _beside_a_term(form: Form, signs: SignTable) -> Signs:
@@ -46,12 +77,13 @@ def _beside_a_term(form: Form, signs: SignTable) -> Signs:
 
 def refuted(literal: Literal, facts: Sequence[Literal], signs: SignTable, depth: int) -> bool:
     """With up to `depth` of the facts."""
-    if is_false(literal, signs):
+    to_cancel = [base for base in literal.form.atoms if base.kind not in _ALGEBRAIC and base.depends]
+    if is_false(literal, signs, 0 if to_cancel else _DISCRIMINANTS):
         return True
     if not depth or literal.signs == fo.NONZERO:
         return False
     literal = _upward(literal)
-    for base in (base for base in literal.form.atoms if base.kind not in _ALGEBRAIC and base.depends):
+    for base in to_cancel:
         for fact in facts:
             spend()
             if base in fact.form.atoms and (summed := _cancelled(literal, _upward(fact), base, signs)):
@@ -66,10 +98,8 @@ def _upward(literal: Literal) -> Literal:
 
 def _slope(form: Form, base: Atom) -> Form | None:
     """If the form is linear in the atom."""
-    rows = [(dict(monomial), c) for monomial, c in form.terms.items() if base in dict(monomial)]
-    if any(powers.pop(base) != 1 for powers, _ in rows):
-        return None
-    return f.total(*(f.product(tuple(powers.items())) * c for powers, c in rows))
+    parts = _by_power(form, base)
+    return parts[1] if parts.keys() <= {0, 1} else None
 
 
 def _cancelled(a: Literal, b: Literal, base: Atom, signs: SignTable) -> Literal | None:

@@ -23,7 +23,7 @@ from knnproof.kernel.terms import Term
 
 #: Each try: the rounds of products, and the work allowed.
 TRIES = ((0, 5_000), (1, 20_000), (3, 50_000))
-ELIMINATION_WORK = 20_000
+ELIMINATION_WORK = 25_000
 BOX_WORK = 100_000
 CONSTANT_BITS = 200
 MAX_SIDES = 2
