@@ -182,11 +182,14 @@ def _fits(parameter: Term | Symbol, value: Term) -> bool:
 
 @lru_cache(maxsize=2**9)
 def instance(statement: Statement, values: tuple[Term, ...]) -> Term:
-    return expanded(filled_in(statement, values))
+    try:
+        return expanded(filled_in(statement, values))
+    except t.CaptureError as error:
+        raise Rejected(str(error)) from None
 
 
 def filled_in(statement: Statement, values: tuple[Term, ...]) -> Term:
-    """An instance whose derivatives have yet to be worked out."""
+    """An instance whose derivatives have yet to be worked out. May raise `CaptureError`."""
     require(len(values) == len(statement.parameters), "wrong number of arguments")
     given = dict(zip(statement.parameters, values, strict=True))
     for parameter, value in given.items():
@@ -211,10 +214,7 @@ def filled_in(statement: Statement, values: tuple[Term, ...]) -> Term:
 
     require(len(set(sources.values())) == len(sources), "the sources must differ")
     others = {moved(p) if isinstance(p, Symbol) else p: v for p, v in given.items() if p not in sources}
-    try:
-        return t.substitute(renamed(statement.formula) if sources else statement.formula, others)
-    except t.CaptureError as error:
-        raise Rejected(str(error)) from None
+    return t.substitute(renamed(statement.formula) if sources else statement.formula, others)
 
 
 def _specialise(goal: Term, terms: tuple[Term, ...], _: str) -> Term:
