@@ -11,13 +11,12 @@ from math import inf
 from knnproof.crosscheck import situations
 from knnproof.crosscheck.digits import Digits
 from knnproof.crosscheck.opinion import Opinion
-from knnproof.crosscheck.points import Sampler, Values, room_between
+from knnproof.crosscheck.points import Sampler, Values
 from knnproof.crosscheck.situations import Situation
 from knnproof.crosscheck.symbolic.certainty import certainly_fails
 from knnproof.kernel import terms as t
 from knnproof.kernel.budget import limited
 from knnproof.kernel.questions import Certificate
-from knnproof.kernel.rules import Rejected
 from knnproof.kernel.terms import Term
 from knnproof.search.attempts import Searcher
 from knnproof.semantics.sweep import Unsupported
@@ -45,8 +44,10 @@ class _Evaluation:
 
     @property
     def room(self) -> float:
+        """The gap between large sides, and its ratio to small ones: neither is tight just by its scale."""
         is_a_sign = t.ZERO in self.situation.formula.args and not self.situation.where
-        return room_between(self.slack, 1 if is_a_sign else sum(map(abs, self.sides)))
+        size = 1 if is_a_sign else sum(map(abs, self.sides))
+        return self.slack / min(1.0, size) if size else 0.0
 
     @property
     def where(self) -> str:
@@ -173,10 +174,7 @@ def _count(evaluations: Iterable[_Evaluation]) -> int:
 
 
 def _of_counterexample(opinion: Opinion, searcher: Searcher, certificate: Certificate) -> Opinion:
-    try:
-        opposite, failure = situations.of_counterexample(searcher, certificate)
-    except Rejected:
-        return opinion
+    opposite, failure = situations.of_counterexample(searcher, certificate)
     record = _tried(failure, True)
     if record.certain:
         finding = (

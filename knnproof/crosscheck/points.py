@@ -49,11 +49,6 @@ class Suggestion(NamedTuple):
     seems_false: bool
 
 
-def room_between(gap: float, size: float) -> float:
-    """The gap between large sides, and its ratio to small ones: neither is tight just by its scale."""
-    return gap / min(1.0, size) if size else 0.0
-
-
 def _room(formula: Term, point: Point) -> float:
     """Negative where the formula fails, and least of all where it has no value."""
     op, args = formula.op, formula.args
@@ -76,11 +71,6 @@ def _room(formula: Term, point: Point) -> float:
 
 def _is_moderate(value: arb) -> bool:
     return bool(value.contains(0) or 1e-30 < abs(value) < 1e30)
-
-
-def _worked_out(constant: Term) -> Term:
-    number = po.value(Context().normal(constant))
-    return constant if number is None else t.num(number)
 
 
 def _solvable(domain: Term) -> Term:
@@ -175,7 +165,7 @@ class Sampler:
             point = Point({})
             for variable, ball in placed.point.values.items():
                 if variable in self._domain.definitions:
-                    values[variable] = _worked_out(t.substitute(self._domain.definitions[variable], values))
+                    values[variable] = self._domain.defined_value(variable, values)
                 else:
                     exact = Fraction(0) if ball.contains(0) else iv.rational(ball.mid())
                     leeway = (abs(exact) + rounding) * rounding if variable.op == "var" else 0

@@ -38,7 +38,8 @@ class Situation(NamedTuple):
 def of_claim(searcher: Searcher, certificate: Certificate | None) -> Iterator[Situation]:
     """Of the named hypotheses, those that the proof uses must hold; with no proof, all that bear on it."""
     question = searcher.question
-    used = [it for it in searcher.task.lemmas if certificate is None or it.id in certificate.proof.names()]
+    named = certificate.proof.names() if certificate else None
+    used = [lemma for lemma in searcher.task.lemmas if named is None or lemma.id in named]
     hypotheses = list(dict.fromkeys(general(statement) for lemma in used for statement in lemma.hypotheses))
     own = t.all_of(question.claim, question.condition)
     if certificate is None:
@@ -59,8 +60,13 @@ def of_claim(searcher: Searcher, certificate: Certificate | None) -> Iterator[Si
 
 def _bearing_on(formula: Term, question: Question) -> list[Term]:
     """The library's symbols depend on its variables without showing it, so a fact about one always counts."""
-    fixed = {name for name in question.meaning.values if isinstance(name, t.Symbol)}
-    return linked(question.facts, t.names_in(formula) | fixed | question.meaning.laws.keys(), t.names_in)
+    return linked(question.facts, t.names_in(formula) | _of_library(question), t.names_in)
+
+
+def _of_library(question: Question) -> set[t.Parameter]:
+    """Its sources and symbols."""
+    meaning = question.meaning
+    return {*meaning.laws, *(name for name in meaning.values if isinstance(name, t.Symbol))}
 
 
 def _is_general(formula: Term) -> bool:
@@ -142,10 +148,7 @@ def _cost(numbers: Term) -> int:
 
 def _with_two_values(question: Question, demands: list[Term]) -> list[Situation]:
     formulas = [question.claim, question.condition, *demands]
-    fixed = {
-        *question.meaning.laws,
-        *(name for name in question.meaning.values if isinstance(name, t.Symbol)),
-    }
+    fixed = _of_library(question)
     if any(not fixed.isdisjoint(t.names_in(formula)) for formula in formulas):
         return []  # The library's symbols are not arbitrary.
     with suppress(Rejected), limited(TWO_VALUES_WORK):

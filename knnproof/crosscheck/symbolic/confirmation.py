@@ -16,10 +16,11 @@ from knnproof.derivation.linking import linked
 from knnproof.kernel import terms as t
 from knnproof.kernel.budget import limited
 from knnproof.kernel.obligations import obligation
-from knnproof.kernel.questions import Certificate, is_about_numbers, meant, stated
+from knnproof.kernel.questions import Certificate, meant, stated
 from knnproof.kernel.rules import Rejected
 from knnproof.kernel.terms import Term
 from knnproof.search.attempts import Searcher
+from knnproof.search.engine import shapes
 
 STEP_WORK = 200_000
 DOUBT_WORK = 25_000
@@ -84,8 +85,7 @@ def _objection(leaf: Leaf, work: int) -> str:
 
 
 def _is_plain(formula: Term) -> bool:
-    opaque = t.PREDICATES - {"integer"} | t.SCHEMATIC
-    return is_about_numbers(formula) and not any(sub.op in opaque for sub in t.subterms(formula))
+    return shapes.is_scalar(formula) and not any(sub.op in t.SCHEMATIC for sub in t.subterms(formula))
 
 
 def _domain(leaf: Leaf) -> Term | None:

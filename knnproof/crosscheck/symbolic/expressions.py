@@ -5,7 +5,6 @@ SymPy simplifies as it builds, so an expression equals its term only where the t
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
@@ -16,60 +15,32 @@ import sympy as sp
 from knnproof.crosscheck.symbolic.facts import Facts
 from knnproof.crosscheck.symbolic.forms import rational
 from knnproof.crosscheck.symbolic.signs import ASSUMPTIONS
+from knnproof.derivation.symbolic.counting import CallCounter, TooManyCalls
+from knnproof.derivation.sympy_out import FUNCTIONS
 from knnproof.kernel import terms as t
-from knnproof.kernel.budget import seconds_left, spend
+from knnproof.kernel.budget import spend
 from knnproof.kernel.terms import Term, call
 
 MAX_HEIGHT = 1_000
 CALLS_IN_A_UNIT = 20
-_SAME_NAME = ("exp", "log", "sin", "cos", "tan", "atan", "sinh", "cosh", "tanh", "erf", "erfc", "floor")
-_FUNCTIONS = {
-    **{name: getattr(sp, name) for name in (*_SAME_NAME, "factorial", "binomial")},
-    "add": sp.Add,
-    "mul": sp.Mul,
-    "pow": sp.Pow,
-    "abs": sp.Abs,
-    "min": sp.Min,
-    "max": sp.Max,
-    "ceil": sp.ceiling,
-    "Gamma": sp.gamma,
-}
-_OPERATORS = {function: op for op, function in _FUNCTIONS.items()}
-_SPELLED_OUT: dict[str, Callable[..., Any]] = {
-    "neg": lambda a: -a,
-    "div": lambda a, b: a / b,
-    "sqrt": sp.sqrt,
-}
+_OPERATORS = {function: op for op, function in FUNCTIONS.items()}
+_SPELLED_OUT: dict[str, Callable[..., Any]] = {"neg": lambda a: -a, "div": lambda a, b: a / b}
 
 
 class NoAnswer(Exception):
     """SymPy has none, or none that a term can say."""
 
 
-class _TooLong(BaseException):
-    """It is no `Exception`, since SymPy catches those to try something else."""
-
-
 @contextmanager
 def at_most(calls: int) -> Iterator[None]:
-    """SymPy has no limits of its own. Counting its calls stops it at much the same place on any machine."""
-    allowed = calls
-
-    def count(*_: object) -> None:
-        nonlocal calls
-        calls -= 1
-        if calls < 0 or (calls % 1_024 == 0 and seconds_left() < 0):
-            raise _TooLong
-
-    before = sys.gettrace()
-    sys.settrace(count)
+    """Raises `NoAnswer` if SymPy takes more, or gives up in one of its ways."""
+    counter = CallCounter()
     try:
-        yield
-    except (_TooLong, NotImplementedError, sp.PoleError, ValueError, TypeError):  # SymPy's ways of giving up.
+        with counter.allowing(calls):
+            yield
+    except (TooManyCalls, NotImplementedError, sp.PoleError, ValueError, TypeError):
         raise NoAnswer from None
-    finally:
-        sys.settrace(before)
-    spend((allowed - calls) // CALLS_IN_A_UNIT)
+    spend(counter.calls // CALLS_IN_A_UNIT)
 
 
 class Translation:
@@ -91,7 +62,7 @@ class Translation:
             return self._constant(term)
         if term.op == "integral":
             return self.integral(term)
-        function = _FUNCTIONS.get(term.op) or _SPELLED_OUT.get(term.op)
+        function = FUNCTIONS.get(term.op) or _SPELLED_OUT.get(term.op)
         if function is None:
             raise NoAnswer
         return function(*map(self.expression, term.args))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from math import gcd, lcm
 from typing import Any
@@ -104,18 +104,17 @@ def lowest_terms(form: Form) -> Form:
     return f.product(powers) * content
 
 
-def read(expr: Any, atoms: Iterable[Atom]) -> Form:
-    """A rational function of the atoms' symbols, whose denominators are not 0."""
-    atoms = tuple(atoms)
+def read(expr: Any, atoms: Sequence[Atom], other: Callable[[Any, Sequence[Atom]], Form] = Form) -> Form:
+    """A rational function, whose denominators are not 0, of the atoms' symbols and of what `other` reads."""
     if expr.is_Add:
-        return f.total(*(read(arg, atoms) for arg in expr.args))
+        return f.total(*(read(arg, atoms, other) for arg in expr.args))
     if expr.is_Mul:
         first, rest = expr.as_two_terms()
-        return read(first, atoms) * read(rest, atoms)
-    if expr.is_Pow and not expr.base.is_Symbol:
-        base = read(expr.base, atoms)
+        return read(first, atoms, other) * read(rest, atoms, other)
+    if expr.is_Pow and not expr.base.is_Symbol and expr.exp.is_Integer:
+        base = read(expr.base, atoms, other)
         return (base if expr.exp > 0 else reciprocal(base)) ** abs(int(expr.exp))
-    return Form(expr, atoms)
+    return other(expr, atoms)
 
 
 def partial_fractions(form: Form) -> Form:

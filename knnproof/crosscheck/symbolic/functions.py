@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Any, TypeAlias
 
 import sympy as sp
 
 from knnproof.crosscheck.symbolic import forms as f
-from knnproof.crosscheck.symbolic.factors import lowest_terms, partial_fractions, reciprocal
+from knnproof.crosscheck.symbolic.factors import lowest_terms, partial_fractions, read
 from knnproof.crosscheck.symbolic.forms import Atom, Form, Number, remembered
 from knnproof.kernel.budget import uncounted
 
@@ -75,21 +75,13 @@ def by_sympy(kind: str, argument: Form) -> Form:
     """With whatever symmetries and special values SymPy knows of the function."""
     expr = SYMPY_FUNCTIONS[kind](argument.expr.xreplace({PI.symbol: sp.pi}))
     with uncounted():
-        return _read(expr, (*argument.atoms, PI))
+        return read(expr, (*argument.atoms, PI), _irrational)
 
 
-def _read(expr: Any, atoms: tuple[Atom, ...]) -> Form:
+def _irrational(expr: Any, atoms: Sequence[Atom]) -> Form:
     if expr.func in _KINDS:
-        return applied(_KINDS[expr.func], _read(expr.args[0], atoms))
-    if expr.is_Add:
-        return f.total(*(_read(arg, atoms) for arg in expr.args))
-    if expr.is_Mul:
-        first, rest = expr.as_two_terms()
-        return _read(first, atoms) * _read(rest, atoms)
-    if expr.is_Pow and not expr.base.is_Symbol:
-        base, exponent = _read(expr.base, atoms), Fraction(expr.exp.p, expr.exp.q)
-        if exponent.denominator == 1:
-            return (base if exponent > 0 else reciprocal(base)) ** abs(int(exponent))
-        # The root of a positive constant.
+        return applied(_KINDS[expr.func], read(expr.args[0], atoms, _irrational))
+    if expr.is_Pow and not expr.base.is_Symbol:  # The root of a positive constant.
+        base, exponent = read(expr.base, atoms, _irrational), Fraction(expr.exp.p, expr.exp.q)
         return raised([(base, 1)] if base.value is None else primes(Fraction(base.value)), exponent)
     return Form(expr.xreplace({sp.pi: PI.symbol}), atoms)

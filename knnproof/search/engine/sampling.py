@@ -7,7 +7,7 @@ are known. A `Choice` says where within them, so that a point on a boundary stay
 from __future__ import annotations
 
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -111,6 +111,12 @@ class Domain:
             if values:
                 found[variable] = values[0]
         return found
+
+    def defined_value(self, variable: Term, earlier: Mapping[Term, Term]) -> Term:
+        """A number, or a formula in numbers where it is irrational."""
+        formula = t.substitute(self.definitions[variable], earlier)
+        number = po.value(Context().normal(formula))
+        return formula if number is None else t.num(number)
 
     @cached_property
     def is_curved(self) -> bool:

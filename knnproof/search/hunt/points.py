@@ -16,7 +16,6 @@ from typing import TypeAlias
 from flint import arb, ctx
 
 from knnproof.kernel import intervals as iv
-from knnproof.kernel import polynomials as po
 from knnproof.kernel import terms as t
 from knnproof.kernel.arithmetic import Query
 from knnproof.kernel.budget import spend
@@ -182,10 +181,8 @@ class Hunt:
     def _completed(self, free: Numbers) -> Witness:
         """Variables that an equation defines follow the others, as formulas where they are irrational."""
         witness = {variable: t.num(value) for variable, value in free.items()}
-        for variable, definition in self.definitions.items():
-            formula = t.substitute(definition, witness)
-            number = po.value(Context().normal(formula))
-            witness[variable] = formula if number is None else t.num(number)
+        for variable in self.definitions:
+            witness[variable] = self.domain.defined_value(variable, witness)
         return witness
 
     def sample(self, count: int) -> Iterator[Witness]:
